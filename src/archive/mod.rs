@@ -1,0 +1,1 @@
+//! Zip archives, read as Android's libziparchive reads them.

@@ -1,0 +1,3 @@
+//! The platform's classes: the embedded table, and what `--boot` names.
+
+pub struct BootClassPath;

@@ -1,0 +1,1 @@
+//! Finds load and link failures in a whole app.

@@ -1,0 +1,1 @@
+//! JVM class files, as far as loading and linking read them.

@@ -1,0 +1,1 @@
+//! Dalvik instructions: one opcode table drives decoding, printing and operand checks.

@@ -1,0 +1,1 @@
+//! ART's structural verifier: whether a dex file opens at all.

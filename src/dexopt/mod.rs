@@ -1,0 +1,1 @@
+//! What installing does with an app's code.

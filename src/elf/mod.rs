@@ -1,0 +1,1 @@
+//! ELF shared objects, as far as the dynamic linker reads them.

@@ -1,0 +1,1 @@
+//! Limits on manifests, bundles, mappings and loader files.

@@ -1,0 +1,1 @@
+//! Limits on class hierarchies and loader graphs.

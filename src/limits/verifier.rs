@@ -1,0 +1,1 @@
+//! Limits on the bytecode verifier's work.

@@ -1,0 +1,1 @@
+//! Define, link and resolve.

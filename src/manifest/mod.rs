@@ -1,0 +1,1 @@
+//! Android manifests, and the binary and protobuf XML that hold them.

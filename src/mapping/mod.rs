@@ -1,0 +1,3 @@
+//! R8 and ProGuard mappings.
+
+pub struct Mapping;

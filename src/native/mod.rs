@@ -1,0 +1,1 @@
+//! Native libraries, from `findLibrary` to JNI.

@@ -1,0 +1,3 @@
+//! An installed app: its manifest, its APKs, and what the installer decides about them.
+
+pub struct InstalledApp;

@@ -1,0 +1,1 @@
+//! How the rules for a well-formed dex file differ by release.

@@ -1,0 +1,1 @@
+//! How each release sets up an installed app's loaders.

@@ -1,0 +1,1 @@
+//! How defining, linking and resolving differ by release.

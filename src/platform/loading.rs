@@ -1,0 +1,1 @@
+//! How the class loaders differ by release.

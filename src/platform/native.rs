@@ -1,0 +1,1 @@
+//! How loading native libraries differs by release.

@@ -1,0 +1,1 @@
+//! How opening archives and their dex files differs by release.

@@ -1,0 +1,1 @@
+//! How the bytecode verifier differs by release.

@@ -1,0 +1,1 @@
+//! Works out which loaders an app, a bundle or a `loaders.toml` has.
