@@ -1,1 +1,5 @@
-//! JVM class files, as far as loading and linking read them.
+//! Reads `.class` files, as far as loading needs: no code.
+
+mod error;
+
+pub use error::ClassFileError;

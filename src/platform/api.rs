@@ -15,8 +15,8 @@ pub struct Api(pub(super) u8);
 impl Api {
     /// Android 4.4, the last release that runs Dalvik.
     pub const OLDEST: Api = Api(19);
-    /// The newest release that dexload knows.
-    pub const NEWEST: Api = Api(36);
+    /// The newest release that dexload knows: the newest in the boot table.
+    pub const NEWEST: Api = Api(include!(concat!(env!("OUT_DIR"), "/newest_api.rs")));
 
     /// The release with this API level.
     pub fn new(level: u32) -> Result<Self, Error> {
