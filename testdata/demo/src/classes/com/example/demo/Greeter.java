@@ -1,0 +1,5 @@
+package com.example.demo;
+
+public interface Greeter {
+    String greet(String name);
+}

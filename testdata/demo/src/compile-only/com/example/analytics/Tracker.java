@@ -1,0 +1,4 @@
+package com.example.analytics;
+
+/** A compile-only dependency, which the APK lacks. */
+public class Tracker {}
