@@ -3,6 +3,7 @@
 //! Passing one is [`Error::Limit`](crate::Error::Limit), never an answer attributed to Android.
 
 pub mod app;
+pub mod boot;
 pub mod classes;
 pub mod dex;
 pub mod input;

@@ -1,0 +1,1 @@
+//! Limits on class files and on what `--boot` names.
