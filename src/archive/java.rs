@@ -43,7 +43,7 @@ fn plausible(bytes: &[u8], end: End) -> Option<End> {
     let directory_offset = end.offset.checked_sub(end.directory_size)?;
     let shift = directory_offset.checked_sub(end.directory_offset)?;
     let has = |offset, signature| Record::<4>::at(bytes, offset, signature).is_some();
-    let fits =
-        end.trailing == 0 || (has(directory_offset, directory::SIGNATURE) && has(shift, LocalHeader::SIGNATURE));
+    let fits = end.trailing == 0
+        || (has(directory_offset, directory::SIGNATURE) && has(shift, LocalHeader::SIGNATURE));
     fits.then_some(End { directory_offset, shift, count: None, ..end })
 }

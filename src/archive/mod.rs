@@ -25,8 +25,8 @@ pub use directory::Entry;
 use end::End;
 pub use error::ZipError;
 pub use inflate::Span;
-pub use local::Located;
 use local::LocalHeader;
+pub use local::Located;
 
 use crate::Error;
 use crate::limits::input as limits;
@@ -118,7 +118,10 @@ impl Archive {
             ));
         }
         if span.deflated && span.capacity() > limits::INFLATED_ENTRY_BYTES {
-            return refuse(format!("{name} inflates to more than {} MiB", limits::INFLATED_ENTRY_BYTES >> 20));
+            return refuse(format!(
+                "{name} inflates to more than {} MiB",
+                limits::INFLATED_ENTRY_BYTES >> 20
+            ));
         }
         Ok(())
     }

@@ -4,9 +4,9 @@ use std::fmt;
 
 use super::failure::{DexFault, Failure};
 use super::format::Format;
-use super::{multidex, unpack};
+use super::multidex;
 use crate::archive::{Archive, ZipError};
-use crate::dex::Header;
+use crate::dex::{Header, validate};
 use crate::platform::{self, Levels};
 
 /// A file, or a dex entry in one, that Android does not load.
@@ -58,7 +58,11 @@ impl DropReason {
     pub fn is_refusal(&self) -> bool {
         matches!(
             self,
-            Self::WrongFormat(_) | Self::BadZip(_) | Self::Corrupt(_) | Self::Version { .. } | Self::DalvikSuffix
+            Self::WrongFormat(_)
+                | Self::BadZip(_)
+                | Self::Corrupt(_)
+                | Self::Version { .. }
+                | Self::DalvikSuffix
         )
     }
 
@@ -71,9 +75,13 @@ impl DropReason {
             Self::BadZip(ZipError::NoEndRecord) => "copy or download it again".into(),
             Self::BadZip(ZipError::Zip64) => "zip it again without zip64".into(),
             Self::BadZip(ZipError::DuplicateName) => "zip it again with one entry of each name".into(),
-            Self::BadZip(_) => "build the archive again, and check any tool that changes it afterwards".into(),
+            Self::BadZip(_) => {
+                "build the archive again, and check any tool that changes it afterwards".into()
+            }
             Self::Corrupt(_) => "build it again, and check any tool that changes it after d8 or R8".into(),
-            Self::Version { .. } => "build it with a `--min-api` (minSdk) no higher than the device's level".into(),
+            Self::Version { .. } => {
+                "build it with a `--min-api` (minSdk) no higher than the device's level".into()
+            }
             Self::AfterGap { missing } => format!("renumber the dex files so that {missing} is not skipped"),
             Self::AfterBadDex { bad } => format!("repair {bad}"),
             Self::DalvikSecondary => {
@@ -87,9 +95,12 @@ impl DropReason {
     }
 
     fn of_version(header: &Header) -> Self {
-        let opens_on = unpack::opening_levels(header);
+        let opens_on = validate::version_levels(header);
         let version = &header.magic[Header::MAGIC.len()..];
-        Self::Version { version: version.strip_suffix(b"\0").unwrap_or(version).escape_ascii().to_string(), opens_on }
+        Self::Version {
+            version: version.strip_suffix(b"\0").unwrap_or(version).escape_ascii().to_string(),
+            opens_on,
+        }
     }
 
     /// For an archive with no dex entry that Android would look for.
@@ -131,7 +142,9 @@ impl fmt::Display for DropReason {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::NoDex => f.write_str("it has no classes.dex"),
-            Self::ClassFilesOnly => f.write_str("it holds JVM .class files, and Android loads only dex files"),
+            Self::ClassFilesOnly => {
+                f.write_str("it holds JVM .class files, and Android loads only dex files")
+            }
             Self::WrongFormat(format) => write!(f, "it is {}", format.description()),
             Self::BadZip(error) => error.fmt(f),
             Self::Corrupt(detail) => write!(f, "it is corrupt: {detail}"),
@@ -142,14 +155,20 @@ impl fmt::Display for DropReason {
                 }
                 Some(first) => write!(f, "it is dex version {version}, which needs API {first}"),
             },
-            Self::AfterGap { missing } => write!(f, "there is no {missing}, and Android stops at the first gap"),
-            Self::AfterBadDex { bad } => write!(f, "Android stops at {bad}, which it cannot open"),
-            Self::DalvikSecondary => f.write_str("Dalvik loads only classes.dex until MultiDex.install has run"),
-            Self::DalvikSuffix => f.write_str("it is a dex file, but Dalvik goes by its name and reads it as a zip"),
-            Self::PastHighestNumber => f.write_str("Android 5 stops at classes99.dex"),
-            Self::Misnamed { .. } => {
-                f.write_str("Android looks only for classes.dex, classes2.dex and so on, at the archive's root")
+            Self::AfterGap { missing } => {
+                write!(f, "there is no {missing}, and Android stops at the first gap")
             }
+            Self::AfterBadDex { bad } => write!(f, "Android stops at {bad}, which it cannot open"),
+            Self::DalvikSecondary => {
+                f.write_str("Dalvik loads only classes.dex until MultiDex.install has run")
+            }
+            Self::DalvikSuffix => {
+                f.write_str("it is a dex file, but Dalvik goes by its name and reads it as a zip")
+            }
+            Self::PastHighestNumber => f.write_str("Android 5 stops at classes99.dex"),
+            Self::Misnamed { .. } => f.write_str(
+                "Android looks only for classes.dex, classes2.dex and so on, at the archive's root",
+            ),
             Self::Asset => f.write_str("it is only data to the class loader"),
         }
     }
@@ -171,7 +190,8 @@ pub fn unreached(archive: &Archive, reached: usize, reason: &DropReason) -> Vec<
     let misnamed = DropReason::Misnamed { next: multidex::entry_name(free) };
 
     let later = numbered.iter().filter(|&&number| number > reached);
-    let later = later.map(|&number| Dropped { entry: Some(multidex::entry_name(number)), reason: reason.clone() });
+    let later =
+        later.map(|&number| Dropped { entry: Some(multidex::entry_name(number)), reason: reason.clone() });
     let others = others.into_iter().map(|name| Dropped {
         entry: Some(String::from_utf8_lossy(name).into_owned()),
         reason: if is_near_miss(name, numbered.is_empty()) { misnamed.clone() } else { DropReason::Asset },

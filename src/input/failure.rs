@@ -29,7 +29,11 @@ pub enum DexFault {
     NoHeader(Bytes),
     Version(Header),
     /// By the structural verifier. `available` counts from the header to the end of the bytes.
-    Rejected { header: Header, available: usize, detail: String },
+    Rejected {
+        header: Header,
+        available: usize,
+        detail: String,
+    },
 }
 
 /// Who is opening what: everything that a message depends on but the fault.
@@ -51,7 +55,9 @@ impl Failure {
             Self::UnknownMagic(_) | Self::DalvikSuffix if api.has(opening::UNIFIED_LOADER) => {
                 "Expected valid zip or dex file".to_owned()
             }
-            Self::UnknownMagic(_) | Self::DalvikSuffix => format!("Expected valid zip or dex file: '{location}'"),
+            Self::UnknownMagic(_) | Self::DalvikSuffix => {
+                format!("Expected valid zip or dex file: '{location}'")
+            }
             Self::Archive(error) if names_subject => {
                 format!("Failed to open '{location}' from fd: {}", error.android_text(api))
             }
@@ -78,7 +84,8 @@ impl DexFault {
 
     /// What `DexFileLoader` says.
     pub fn reason(&self, location: &str, api: Api) -> String {
-        let from_memory = |reason: &str| format!("Failed to open dex file '{location}' from memory: {reason}");
+        let from_memory =
+            |reason: &str| format!("Failed to open dex file '{location}' from memory: {reason}");
         let unrecognized = |what: &str, bytes: &[u8]| {
             let reason = format!("Unrecognized {what} number in {location}:{}", spelled(bytes));
             if api.has(opening::WRAPS_HEADER_ERRORS) { from_memory(&reason) } else { reason }

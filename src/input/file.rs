@@ -35,7 +35,8 @@ impl MappedFile {
         if span.packed(&self.map).is_some() {
             let (offset, length) = (span.offset as usize, span.length as usize);
             // SAFETY: the map is read-only and backed by the file, so the same bytes are paged in again.
-            unsafe { self.map.unchecked_advise_range(memmap2::UncheckedAdvice::DontNeed, offset, length) }.ok();
+            unsafe { self.map.unchecked_advise_range(memmap2::UncheckedAdvice::DontNeed, offset, length) }
+                .ok();
         }
     }
 }

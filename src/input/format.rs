@@ -72,16 +72,26 @@ impl Format {
 
     pub fn fix(self) -> &'static str {
         match self {
-            Self::Empty | Self::Unknown => "check that the build or download finished, and that it is not encrypted",
-            Self::Vdex | Self::CompactDex => "use the APK or jar that it was made from, or convert it to a standard dex file",
-            Self::Odex => "use the APK or jar that it was made from, or rebuild a dex file with `baksmali deodex`",
-            Self::Elf => "use the APK or jar that holds the dex files; a native library goes on the library path",
+            Self::Empty | Self::Unknown => {
+                "check that the build or download finished, and that it is not encrypted"
+            }
+            Self::Vdex | Self::CompactDex => {
+                "use the APK or jar that it was made from, or convert it to a standard dex file"
+            }
+            Self::Odex => {
+                "use the APK or jar that it was made from, or rebuild a dex file with `baksmali deodex`"
+            }
+            Self::Elf => {
+                "use the APK or jar that holds the dex files; a native library goes on the library path"
+            }
             Self::ClassFile => "convert it with `d8`",
             Self::Gzip => "unpack it with `gunzip`",
             Self::Zip => "use the dex files inside it",
             Self::PrefixedZip => "unzip it and zip its entries again",
             Self::GitLfsPointer => "run `git lfs pull`",
-            Self::Aar => "build it into an app, or convert its classes.jar with `d8 --output lib.jar classes.jar`",
+            Self::Aar => {
+                "build it into an app, or convert its classes.jar with `d8 --output lib.jar classes.jar`"
+            }
             Self::Bundle => "name the bundle by itself, with its .aab, .apks, .xapk or .apkm suffix",
         }
     }

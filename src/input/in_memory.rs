@@ -44,8 +44,11 @@ pub fn open_in_memory(buffers: &[Arc<Input>], api: Api) -> Result<Arc<DexFiles>,
 }
 
 fn exception(reason: String, api: Api) -> Throwable {
-    let prefix =
-        if api.has(opening::CHECKSUM_IN_MEMORY_LOCATION) { "Failed to open dex files from memory: " } else { "" };
+    let prefix = if api.has(opening::CHECKSUM_IN_MEMORY_LOCATION) {
+        "Failed to open dex files from memory: "
+    } else {
+        ""
+    };
     Throwable::new(Throwable::IO, format!("{prefix}{reason}"))
 }
 
@@ -53,7 +56,10 @@ fn exception(reason: String, api: Api) -> Throwable {
 fn base_location(buffers: &[Arc<Input>], api: Api) -> String {
     if !api.has(opening::CHECKSUM_IN_MEMORY_LOCATION) {
         // The device prints the copy's start and end addresses.
-        return format!("Anonymous-DexFile@0x0-{:#x}", buffers.first().map_or(0, |buffer| buffer.bytes.len()));
+        return format!(
+            "Anonymous-DexFile@0x0-{:#x}",
+            buffers.first().map_or(0, |buffer| buffer.bytes.len())
+        );
     }
     let checksum = buffers.iter().map(|buffer| Header::read(&buffer.bytes)).fold(1, |checksum, header| {
         combine_adler32(checksum, header.checksum, header.file_size.wrapping_sub(UNCHECKED_BYTES))

@@ -15,7 +15,12 @@ use crate::platform::{Abi, Api};
 
 impl Input {
     /// [`Self::open_dex_files_as`] a 64-bit ARM process, which only one message of one release names.
-    pub fn open_dex_files(&self, location: &str, api: Api, cache: Option<&Cache>) -> Result<Arc<DexFiles>, Error> {
+    pub fn open_dex_files(
+        &self,
+        location: &str,
+        api: Api,
+        cache: Option<&Cache>,
+    ) -> Result<Arc<DexFiles>, Error> {
         self.open_dex_files_as(Abi::Arm64V8a, location, api, cache)
     }
 
@@ -30,11 +35,14 @@ impl Input {
         cache: Option<&Cache>,
     ) -> Result<Arc<DexFiles>, Error> {
         let survey = Survey::of(self, location, api);
-        let levels = unpack::levels_where(|other| other == api || Survey::of(self, location, other) == survey);
+        let levels =
+            unpack::levels_where(|other| other == api || Survey::of(self, location, other) == survey);
         let result = DexFiles { files: Vec::new(), error: None, dropped: Vec::new(), levels };
         let mut opener = Opener { input: self, attempt: Attempt { location, api, abi }, cache, result };
         match (survey, self.archive.get()) {
-            (Survey::Archive { entries, stop }, Some(Ok(archive))) => opener.open_archive(archive, &entries, stop)?,
+            (Survey::Archive { entries, stop }, Some(Ok(archive))) => {
+                opener.open_archive(archive, &entries, stop)?
+            }
             (Survey::Refused(failure), _) => opener.refuse(None, failure),
             _ => opener.open_raw()?,
         }
@@ -48,12 +56,20 @@ impl Input {
         let is_raw = self.bytes.starts_with(Header::MAGIC);
         let contents = match (self.archive().filter(|_| !is_raw), &dropped.entry) {
             (None, _) => vec![self.bytes.clone()],
-            (Some(archive), Some(name)) => archive.get(name).and_then(|entry| archive.salvage(entry)).into_iter().collect(),
-            (Some(archive), None) if matches!(dropped.reason, DropReason::BadZip(_) | DropReason::WrongFormat(_)) => {
+            (Some(archive), Some(name)) => {
+                archive.get(name).and_then(|entry| archive.salvage(entry)).into_iter().collect()
+            }
+            (Some(archive), None)
+                if matches!(dropped.reason, DropReason::BadZip(_) | DropReason::WrongFormat(_)) =>
+            {
                 let mut budget = limits::DEX_BYTES;
                 let entries = archive.entries().filter(|entry| multidex::number(entry.name()).is_some());
                 let contents = entries.filter_map(|entry| archive.salvage(entry));
-                contents.take_while(|content| budget.checked_sub(content.len() as u64).map(|left| budget = left).is_some()).collect()
+                contents
+                    .take_while(|content| {
+                        budget.checked_sub(content.len() as u64).map(|left| budget = left).is_some()
+                    })
+                    .collect()
             }
             (Some(_), None) => Vec::new(),
         };
@@ -85,7 +101,11 @@ impl Opener<'_> {
             let name = multidex::entry_name(reached);
             self.add(archive.get(&name), &judgement);
             if judgement.fault.is_some() {
-                self.result.dropped.extend(dropped::unreached(archive, reached, &DropReason::AfterBadDex { bad: name }));
+                self.result.dropped.extend(dropped::unreached(
+                    archive,
+                    reached,
+                    &DropReason::AfterBadDex { bad: name },
+                ));
                 return Ok(());
             }
         }
@@ -131,8 +151,13 @@ impl Opener<'_> {
                 dex: dex.clone(),
                 path: self.input.path.clone(),
                 entry: name.clone(),
-                location: multidex::location(self.attempt.location, self.result.files.len() + 1, self.attempt.api),
-                location_checksum: entry.map_or(dex.header().checksum, |entry| entry.crc32().wrapping_add(position)),
+                location: multidex::location(
+                    self.attempt.location,
+                    self.result.files.len() + 1,
+                    self.attempt.api,
+                ),
+                location_checksum: entry
+                    .map_or(dex.header().checksum, |entry| entry.crc32().wrapping_add(position)),
             });
         }
         self.result.levels &= judgement.levels;

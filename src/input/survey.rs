@@ -19,7 +19,10 @@ pub enum Survey {
     Refused(Failure),
     RawDex,
     /// `classes.dex` and its successors, in order.
-    Archive { entries: Vec<Located>, stop: Stop },
+    Archive {
+        entries: Vec<Located>,
+        stop: Stop,
+    },
 }
 
 /// Why no further entry is tried.

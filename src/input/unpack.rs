@@ -74,12 +74,14 @@ impl Input {
     fn complete(&self, spans: &[Span], parts: &mut [Option<Part>], api: Api) -> Result<(), Error> {
         let mut outcomes: Vec<Result<(), Error>> = spans.iter().map(|_| Ok(())).collect();
         let jobs = spans.iter().zip(parts).zip(&mut outcomes);
-        let mut jobs: Vec<_> =
-            jobs.filter(|((_, part), _)| part.as_ref().and_then(|part| part.judgement(api)).is_none()).collect();
+        let mut jobs: Vec<_> = jobs
+            .filter(|((_, part), _)| part.as_ref().and_then(|part| part.judgement(api)).is_none())
+            .collect();
         // One file inflates on one thread, so the largest must not be left for last.
         jobs.sort_by_key(|((span, _), _)| Reverse(span.length));
         let is_small = jobs.iter().skip(1).map(|((span, _), _)| span.capacity()).sum::<u64>() < WORTH_THREADS;
-        let run = |((span, part), outcome): ((&Span, _), &mut _)| *outcome = self.complete_one(*span, part, api);
+        let run =
+            |((span, part), outcome): ((&Span, _), &mut _)| *outcome = self.complete_one(*span, part, api);
         if is_small {
             jobs.into_iter().for_each(run);
         } else {
@@ -152,7 +154,7 @@ fn find_fault(path: &str, dex: &DexFile, api: Api, levels: &mut Levels) -> Resul
     if rest.len() < Header::SIZE || !rest.starts_with(Header::MAGIC) {
         return Ok(Some(DexFault::NoHeader(rest)));
     }
-    if !levels.observe(api, opening_levels(header)) {
+    if !levels.observe(api, validate::version_levels(header)) {
         return Ok(Some(DexFault::Version(header.clone())));
     }
     let verdict = validate::validate(dex, api);
@@ -160,15 +162,12 @@ fn find_fault(path: &str, dex: &DexFile, api: Api, levels: &mut Levels) -> Resul
     match verdict.result {
         Ok(()) => Ok(None),
         Err(fault) if fault.is_limit() => Err(Error::Limit(format!("{path}: {fault}"))),
-        Err(fault) => {
-            Ok(Some(DexFault::Rejected { header: header.clone(), available: rest.len(), detail: fault.to_string() }))
-        }
+        Err(fault) => Ok(Some(DexFault::Rejected {
+            header: header.clone(),
+            available: rest.len(),
+            detail: fault.to_string(),
+        })),
     }
-}
-
-/// The releases that know a header's format version.
-pub fn opening_levels(header: &Header) -> Levels {
-    levels_where(|api| validate::check_version(header, api))
 }
 
 pub fn levels_where(holds: impl Fn(Api) -> bool) -> Levels {
