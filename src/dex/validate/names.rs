@@ -1,0 +1,188 @@
+//! The syntax of member names and type descriptors: ART's IsValidMemberName and IsValidDescriptor.
+//!
+//! Nearly every name is plain ASCII, and is accepted 32 bytes at a time. The rules themselves are in
+//! the character-by-character functions, which get the rest.
+
+use wide::i8x32;
+
+use super::reader::window;
+use crate::java::{Descriptor, Mutf8};
+use crate::platform::Api;
+use crate::platform::dex_format::SPACES_IN_NAMES;
+
+const MAX_DIMENSIONS: usize = 255;
+
+bitflags::bitflags! {
+    /// What a string is good for as a name.
+    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+    pub(super) struct Name: u8 {
+        /// Valid on every release.
+        const VALID = 1;
+        /// Valid where names may hold spaces.
+        const SPACED = 2;
+        /// In angle brackets.
+        const SPECIAL = 4;
+        const INIT = 8;
+        const CLINIT = 16;
+    }
+}
+
+impl Name {
+    /// Whether the name is valid; `spaces_allowed` is asked only if that decides.
+    #[inline(always)]
+    pub fn is_valid(self, spaces_allowed: impl FnOnce() -> bool) -> bool {
+        self.contains(Self::VALID) || self.contains(Self::SPACED) && spaces_allowed()
+    }
+}
+
+/// Whether `descriptor`, in modified UTF-8, is well formed on `api`.
+pub fn is_valid_descriptor(descriptor: &[u8], api: Api) -> bool {
+    classify_descriptor(Descriptor(descriptor)).is_valid(|| api.has(SPACES_IN_NAMES))
+}
+
+pub(super) fn classify_descriptor(descriptor: Descriptor<'_>) -> Name {
+    match (descriptor.dimensions(), descriptor.element().0) {
+        (0, b"V") | (..=MAX_DIMENSIONS, [b'Z' | b'B' | b'C' | b'S' | b'I' | b'J' | b'F' | b'D']) => {
+            Name::VALID
+        }
+        (..=MAX_DIMENSIONS, [b'L', path @ .., b';']) => {
+            let segments = path.split(|&byte| byte == b'/');
+            let classes =
+                segments.map(|segment| if segment.is_empty() { Name::empty() } else { classify(segment) });
+            classes.reduce(|a, b| if a == Name::VALID || b.is_empty() { b } else { a }).unwrap_or_default()
+        }
+        _ => Name::empty(),
+    }
+}
+
+fn classify_member(name: &[u8]) -> Name {
+    match name {
+        b"<init>" => Name::VALID | Name::SPECIAL | Name::INIT,
+        b"<clinit>" => Name::VALID | Name::SPECIAL | Name::CLINIT,
+        [b'<', inner @ .., b'>'] => classify(inner) | Name::SPECIAL,
+        [] => Name::empty(),
+        _ => classify(name),
+    }
+}
+
+/// Judges a run of characters with no separator in it.
+fn classify(text: &[u8]) -> Name {
+    let mut class = Name::VALID;
+    for character in char::decode_utf16(Mutf8(text).utf16()) {
+        match character.map(u32::from) {
+            Ok(0x20 | 0xa0 | 0x2000..=0x200a | 0x202f) => class = Name::SPACED,
+            Ok(0x24 | 0x2d | 0x30..=0x39 | 0x41..=0x5a | 0x5f | 0x61..=0x7a) => {}
+            Ok(..=0x9f | 0x200b..=0x200f | 0x2028..=0x202e | 0xfff0..=0xffff) | Err(_) => {
+                return Name::empty();
+            }
+            Ok(_) => {}
+        }
+    }
+    class
+}
+
+/// 32 bytes of text. Each question gives a bit for each byte.
+#[derive(Clone, Copy)]
+pub(super) struct Block(i8x32);
+
+impl Block {
+    pub const SIZE: usize = 32;
+
+    #[inline(always)]
+    pub fn at(bytes: &[u8], offset: usize) -> Self {
+        Self(i8x32::new(window(bytes, offset).map(u8::cast_signed)))
+    }
+
+    #[inline(always)]
+    pub fn equals(self, byte: u8) -> u32 {
+        self.0.simd_eq(i8x32::splat(byte.cast_signed())).to_bitmask()
+    }
+
+    /// The bytes that `other` has too, except for NUL.
+    #[inline(always)]
+    pub fn shared_with(self, other: Self) -> u32 {
+        (self.0.simd_eq(other.0) & !self.0.simd_eq(i8x32::splat(0))).to_bitmask()
+    }
+
+    /// ASCII letters, digits, `$`, `-` and `_`.
+    #[inline(always)]
+    fn plain(self) -> u32 {
+        let splat = |byte: u8| i8x32::splat(byte.cast_signed());
+        // Moves the range to the bottom of the signed bytes, where one comparison tests it.
+        let within = |bytes: i8x32, first: u8, last: u8| {
+            (bytes + splat(0x80 - first)).simd_lt(splat(0x81 + (last - first)))
+        };
+        let signs = self.0.simd_eq(splat(b'$')) | self.0.simd_eq(splat(b'-')) | self.0.simd_eq(splat(b'_'));
+        (within(self.0 | splat(0x20), b'a', b'z') | within(self.0, b'0', b'9') | signs).to_bitmask()
+    }
+}
+
+/// The offset of the first byte from `start` on that `accepted` leaves out, as it must NUL.
+#[inline(always)]
+pub(super) fn skip(start: usize, mut accepted: impl FnMut(usize) -> u32) -> usize {
+    let mut at = start;
+    loop {
+        let run = accepted(at).trailing_ones() as usize;
+        at += run;
+        if run < Block::SIZE {
+            return at;
+        }
+    }
+}
+
+/// The text from `start` to the next NUL.
+pub(super) fn text_at(bytes: &[u8], start: usize) -> Mutf8<'_> {
+    Mutf8(&bytes[start..skip(start, |at| !Block::at(bytes, at).equals(0))])
+}
+
+/// Judges the text at `start` as the name of a field or method.
+#[inline(always)]
+pub(super) fn member_at(bytes: &[u8], start: usize) -> Name {
+    let end = skip(start, |at| Block::at(bytes, at).plain());
+    let [stop] = window(bytes, end);
+    if (stop == b' ') | (stop == b'<') | (stop >= 0x80) {
+        return classify_member(text_at(bytes, start).0);
+    }
+    Name::from_bits_retain(u8::from((stop == 0) & (end > start)) * Name::VALID.bits())
+}
+
+/// Judges the text at `start` as a descriptor.
+#[inline(always)]
+pub(super) fn descriptor_at(bytes: &[u8], start: usize) -> Name {
+    let mut follows_plain = 0;
+    let end = skip(start + 1, |at| {
+        let block = Block::at(bytes, at);
+        let plain = block.plain();
+        let separators = block.equals(b'/') & (plain << 1 | follows_plain);
+        follows_plain = plain >> (Block::SIZE - 1);
+        plain | separators
+    });
+    match (window(bytes, start), window(bytes, end - 1)) {
+        ([b'L'], [last, b';', 0]) if last != b'/' && end > start + 1 => Name::VALID,
+        _ => classify_descriptor(Descriptor(text_at(bytes, start).0)),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::java::mutf8;
+    use proptest::prelude::*;
+
+    #[test]
+    fn spaces_need_android_11() {
+        let valid = |text: &str, level| is_valid_descriptor(&mutf8::encode(text), Api::new(level).unwrap());
+        assert!(valid("[La b/C;", 30) && !valid("[La b/C;", 29));
+        assert!(valid("La/\u{10400};", 19) && !valid("La b/C.;", 30) && !valid("La./C d;", 30));
+    }
+
+    proptest! {
+        #[test]
+        fn blocks_agree_with_characters(text in "[L<]?[aZ9$_-]{0,34}[ -~é]{0,2}([a-z]{0,20}/){0,3}a?[;>]?") {
+            let bytes = [text.as_bytes(), b"\0a;"].concat();
+            let usable = |name: Name| name.is_valid(|| true).then_some(name);
+            prop_assert_eq!(usable(member_at(&bytes, 0)), usable(classify_member(text.as_bytes())));
+            prop_assert_eq!(descriptor_at(&bytes, 0), classify_descriptor(Descriptor(text.as_bytes())));
+        }
+    }
+}
