@@ -27,7 +27,10 @@ pub fn open_in_memory(buffers: &[Arc<Input>], api: Api) -> Result<Arc<DexFiles>,
                 let entry = (buffers.len() > 1).then(|| buffer.path.clone());
                 result.dropped.push(Dropped { entry, reason: fault.into() });
             }
-            // ART takes one dex file from a buffer, even from a container.
+            if judgement.accepted.len() > 1 {
+                let reason = "ART aborts on a buffer that holds a container of several dex files";
+                return Err(Error::invalid(&buffer.path, reason));
+            }
             result.files.extend(judgement.accepted.first().map(|dex| OpenedDex {
                 dex: dex.clone(),
                 path: buffer.path.clone(),

@@ -10,10 +10,14 @@ mod dropped;
 mod failure;
 mod file;
 mod format;
+mod identity;
 mod in_memory;
 mod multidex;
 mod open;
+mod schedule;
 mod survey;
+#[cfg(test)]
+mod tests;
 mod unpack;
 
 use std::path::{Path, PathBuf};
@@ -30,7 +34,7 @@ pub use in_memory::open_in_memory;
 use unpack::Unpacked;
 
 use crate::Error;
-use crate::archive::{Archive, Entry, ZipError};
+use crate::archive::{Archive, Entry, Span, ZipError};
 use crate::platform::{Api, opening};
 
 /// A file or directory that the user named, or a file inside a bundle.
@@ -111,6 +115,24 @@ impl Input {
         let archive =
             if api.has(opening::OPENJDK_ZIP_FILE) { self.java_archive() } else { self.native_archive().ok() };
         archive?.resource(name, api)
+    }
+
+    fn mapped(&self) -> Option<&MappedFile> {
+        match &self.kind {
+            Kind::Mapped(file) => Some(file),
+            _ => None,
+        }
+    }
+
+    fn has_changed(&self) -> bool {
+        self.mapped().is_some_and(MappedFile::has_changed)
+    }
+
+    /// Says that a span is not likely to be read again.
+    fn release(&self, span: Span) {
+        if let Some(file) = self.mapped() {
+            file.release(span.offset, span.length);
+        }
     }
 
     fn native_archive(&self) -> Result<&Archive, ZipError> {

@@ -1,22 +1,18 @@
 //! Inflating and validating dex files: in parallel, and once for all the releases that agree.
 
-use std::cmp::Reverse;
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use bytes::Bytes;
-use rayon::iter::{ParallelBridge, ParallelIterator};
 
+use super::cache::CacheEntry;
 use super::failure::DexFault;
-use super::{Cache, Input, Kind, survey};
+use super::{Cache, Input, schedule, survey};
 use crate::Error;
 use crate::archive::{Span, ZipError};
 use crate::dex::{DexFile, Header, validate};
 use crate::limits::input as limits;
 use crate::platform::{Api, Levels};
-
-/// Less dex than this, beside the largest file, is done before threads would have started.
-const WORTH_THREADS: u64 = 128 << 10;
 
 /// What is known about the content of one [`Span`].
 #[derive(Clone)]
@@ -47,6 +43,11 @@ impl Part {
 pub struct Unpacked(Mutex<HashMap<Span, Part>>);
 
 impl Unpacked {
+    fn recall(&self, spans: &[Span]) -> Vec<Option<Part>> {
+        let known = self.lock();
+        spans.iter().map(|span| known.get(span).cloned()).collect()
+    }
+
     fn lock(&self) -> MutexGuard<'_, HashMap<Span, Part>> {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
@@ -58,58 +59,50 @@ impl Input {
         &self,
         spans: &[Span],
         api: Api,
-        _cache: Option<&Cache>,
+        cache: Option<&Cache>,
     ) -> Result<Vec<Arc<Judgement>>, Error> {
-        let known = self.unpacked.lock();
-        let mut parts: Vec<Option<Part>> = spans.iter().map(|span| known.get(span).cloned()).collect();
-        drop(known);
-        self.complete(spans, &mut parts, api)?;
-        let parts: Vec<Part> = parts.into_iter().flatten().collect();
+        let is_judged = |part: &Option<Part>| part.as_ref().is_some_and(|part| part.judgement(api).is_some());
+        let mut parts = self.unpacked.recall(spans);
+        let cache = cache.filter(|_| !parts.iter().all(is_judged));
+        let mut entry = cache.map(|cache| CacheEntry::find(cache, self, spans));
+        let cached = entry.as_mut().and_then(CacheEntry::load).unwrap_or_default();
+        for (part, cached) in parts.iter_mut().zip(cached) {
+            if cached.is_some() && !is_judged(part) {
+                *part = cached;
+            }
+        }
+
+        let work = |(span, part): &(&Span, _)| if is_judged(part) { 0 } else { span.capacity() };
+        let complete = |(span, part): (&Span, _)| self.complete(*span, part, api);
+        let parts = schedule::largest_first(spans.iter().zip(parts), work, complete);
+        let parts = parts.into_iter().collect::<Result<Vec<Part>, Error>>()?;
+        if let Some(entry) = entry {
+            entry.store(&parts);
+        }
         let judgements = parts.iter().filter_map(|part| part.judgement(api).cloned()).collect();
         self.unpacked.lock().extend(spans.iter().copied().zip(parts));
         Ok(judgements)
     }
 
-    /// Gives every part its content, and a judgement for `api`.
-    fn complete(&self, spans: &[Span], parts: &mut [Option<Part>], api: Api) -> Result<(), Error> {
-        let mut outcomes: Vec<Result<(), Error>> = spans.iter().map(|_| Ok(())).collect();
-        let jobs = spans.iter().zip(parts).zip(&mut outcomes);
-        let mut jobs: Vec<_> = jobs
-            .filter(|((_, part), _)| part.as_ref().and_then(|part| part.judgement(api)).is_none())
-            .collect();
-        // One file inflates on one thread, so the largest must not be left for last.
-        jobs.sort_by_key(|((span, _), _)| Reverse(span.length));
-        let is_small = jobs.iter().skip(1).map(|((span, _), _)| span.capacity()).sum::<u64>() < WORTH_THREADS;
-        let run =
-            |((span, part), outcome): ((&Span, _), &mut _)| *outcome = self.complete_one(*span, part, api);
-        if is_small {
-            jobs.into_iter().for_each(run);
-        } else {
-            jobs.into_iter().par_bridge().for_each(run);
-        }
-        outcomes.into_iter().collect()
-    }
-
-    fn complete_one(&self, span: Span, part: &mut Option<Part>, api: Api) -> Result<(), Error> {
-        let part = match part {
+    /// Adds what a part lacks: its content, and a judgement for `api`.
+    fn complete(&self, span: Span, part: Option<Part>, api: Api) -> Result<Part, Error> {
+        let mut part = match part {
             Some(part) => part,
-            None => part.insert(Part { content: self.extract(span)?, judgements: Vec::new() }),
+            None => Part { content: self.extract(span)?, judgements: Vec::new() },
         };
-        let judgement = match &part.content {
-            Ok(content) => judge(&self.path, content, api)?,
-            Err(error) => Judgement::refusing(DexFault::Extraction(*error)),
-        };
-        part.judgements.push(Arc::new(judgement));
-        Ok(())
+        if part.judgement(api).is_none() {
+            part.judgements.push(Arc::new(match &part.content {
+                Ok(content) => judge(&self.path, content, api)?,
+                Err(error) => Judgement::refusing(DexFault::Extraction(*error)),
+            }));
+        }
+        Ok(part)
     }
 
-    pub(super) fn extract(&self, span: Span) -> Result<Result<Bytes, ZipError>, Error> {
-        if let Some(part) = self.unpacked.lock().get(&span) {
-            return Ok(part.content.clone());
-        }
+    fn extract(&self, span: Span) -> Result<Result<Bytes, ZipError>, Error> {
         let content = span.extract(&self.bytes).map_err(|error| Error::unreadable(&self.path, error))?;
-        if let (Kind::Mapped(file), true) = (&self.kind, span.deflated) {
-            file.release(span);
+        if span.deflated {
+            self.release(span);
         }
         Ok(content)
     }
