@@ -123,7 +123,7 @@ impl From<&DexFault> for DropReason {
             }
             DexFault::NoHeader(start) => Self::WrongFormat(Format::of(start)),
             DexFault::Version(header) => Self::of_version(header),
-            DexFault::Rejected { detail, .. } => Self::Corrupt(detail.clone()),
+            DexFault::Rejected { fault, .. } => Self::Corrupt(fault.to_string()),
         }
     }
 }

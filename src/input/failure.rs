@@ -3,8 +3,10 @@
 use bytes::Bytes;
 
 use super::format::Format;
+use crate::Error;
 use crate::archive::ZipError;
 use crate::dex::Header;
+use crate::dex::validate::Fault;
 use crate::platform::{self, Abi, Api, opening};
 
 /// Why the runtime does not get as far as a dex file's bytes.
@@ -32,7 +34,7 @@ pub enum DexFault {
     Rejected {
         header: Header,
         available: usize,
-        detail: String,
+        fault: Fault,
     },
 }
 
@@ -75,6 +77,15 @@ impl Failure {
 }
 
 impl DexFault {
+    /// Fails if there is no answer to give, because dexload gave up or the runtime would die.
+    pub fn check_answerable(&self, path: &str) -> Result<(), Error> {
+        match self {
+            Self::Rejected { fault, .. } if fault.is_limit() => Err(Error::Limit(format!("{path}: {fault}"))),
+            Self::Rejected { fault, .. } if fault.is_abort() => Err(Error::invalid(path, fault)),
+            _ => Ok(()),
+        }
+    }
+
     /// The IOException's message, where this is the first dex file of an archive or a raw one.
     pub fn message(&self, attempt: Attempt<'_>, in_archive: bool) -> String {
         // An entry's checksum is in the directory, but a raw file must be opened to find its own.
@@ -103,9 +114,9 @@ impl DexFault {
             }
             Self::NoHeader(start) => unrecognized("magic", &start[..start.len().min(Header::MAGIC.len())]),
             Self::Version(header) => unrecognized("version", &header.magic[Header::MAGIC.len()..]),
-            Self::Rejected { header, available, detail } => match early_objection(header, *available, api) {
+            Self::Rejected { header, available, fault } => match early_objection(header, *available, api) {
                 Some(objection) => format!("Unable to open '{location}' : {objection}"),
-                None => format!("Failure to verify dex file '{location}': {detail}"),
+                None => fault.message(location),
             },
         }
     }

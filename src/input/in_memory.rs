@@ -22,6 +22,7 @@ pub fn open_in_memory(buffers: &[Arc<Input>], api: Api) -> Result<Arc<DexFiles>,
         for judgement in buffer.unpack(&[Span::whole(&buffer.bytes)], api, None)? {
             result.levels &= judgement.levels;
             if let Some(fault) = &judgement.fault {
+                fault.check_answerable(&buffer.path)?;
                 result.error = Some(exception(fault.reason(&location, api), api));
                 // With several buffers, only this can say which one it was.
                 let entry = (buffers.len() > 1).then(|| buffer.path.clone());

@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+use bytes::Bytes;
+
 use super::failure::{Attempt, DexFault, Failure};
 use super::survey::{self, Stop, Survey};
 use super::unpack::{self, Judgement};
@@ -54,28 +56,27 @@ impl Input {
     /// Whatever dex files can be got out of something dropped, however corrupt: only to explain a miss.
     pub fn unchecked_dex_files(&self, dropped: &Dropped) -> Vec<DexFile> {
         let is_raw = self.bytes.starts_with(Header::MAGIC);
-        let contents = match (self.archive().filter(|_| !is_raw), &dropped.entry) {
-            (None, _) => vec![self.bytes.clone()],
-            (Some(archive), Some(name)) => {
-                archive.get(name).and_then(|entry| archive.salvage(entry)).into_iter().collect()
-            }
-            (Some(archive), None)
-                if matches!(dropped.reason, DropReason::BadZip(_) | DropReason::WrongFormat(_)) =>
-            {
-                let mut budget = limits::DEX_BYTES;
-                let entries = archive.entries().filter(|entry| multidex::number(entry.name()).is_some());
-                let contents = entries.filter_map(|entry| archive.salvage(entry));
-                contents
-                    .take_while(|content| {
-                        budget.checked_sub(content.len() as u64).map(|left| budget = left).is_some()
-                    })
-                    .collect()
-            }
-            (Some(_), None) => Vec::new(),
+        let contents = match self.archive().filter(|_| !is_raw) {
+            Some(archive) => salvage(archive, dropped),
+            None => vec![self.bytes.clone()],
         };
         let contents = contents.iter().filter(|content| content.starts_with(Header::MAGIC));
         contents.flat_map(unpack::logical_files).take(limits::DEX_FILES).collect()
     }
+}
+
+/// The dropped entry, or every dex entry of a refused archive as far as the limits allow.
+fn salvage(archive: &Archive, dropped: &Dropped) -> Vec<Bytes> {
+    let entries: Vec<&Entry> = match &dropped.entry {
+        Some(name) => archive.get(name).into_iter().collect(),
+        None => archive.entries().filter(|entry| multidex::number(entry.name()).is_some()).collect(),
+    };
+    let mut total = 0u64;
+    let affordable = entries.into_iter().take_while(|entry| {
+        total = total.saturating_add(entry.size());
+        total <= limits::DEX_BYTES
+    });
+    affordable.filter_map(|entry| archive.salvage(entry)).collect()
 }
 
 /// One call's progress.
@@ -89,7 +90,7 @@ struct Opener<'a> {
 impl Opener<'_> {
     fn open_raw(&mut self) -> Result<(), Error> {
         for judgement in self.input.unpack(&[Span::whole(&self.input.bytes)], self.attempt.api, self.cache)? {
-            self.add(None, &judgement);
+            self.add(None, &judgement)?;
         }
         Ok(())
     }
@@ -99,7 +100,7 @@ impl Opener<'_> {
         for judgement in self.judge_entries(archive, entries)? {
             reached += 1;
             let name = multidex::entry_name(reached);
-            self.add(archive.get(&name), &judgement);
+            self.add(archive.get(&name), &judgement)?;
             if judgement.fault.is_some() {
                 self.result.dropped.extend(dropped::unreached(
                     archive,
@@ -144,7 +145,7 @@ impl Opener<'_> {
         Ok(judgements)
     }
 
-    fn add(&mut self, entry: Option<&Entry>, judgement: &Judgement) {
+    fn add(&mut self, entry: Option<&Entry>, judgement: &Judgement) -> Result<(), Error> {
         let name = entry.map(|entry| String::from_utf8_lossy(entry.name()).into_owned());
         for (position, dex) in (0..).zip(&judgement.accepted) {
             self.result.files.push(OpenedDex {
@@ -162,9 +163,11 @@ impl Opener<'_> {
         }
         self.result.levels &= judgement.levels;
         if let Some(fault) = &judgement.fault {
+            fault.check_answerable(&self.input.path)?;
             self.throw(fault.message(self.attempt, entry.is_some()));
             self.result.dropped.push(Dropped { entry: name, reason: fault.into() });
         }
+        Ok(())
     }
 
     fn refuse(&mut self, entry: Option<String>, failure: Failure) {

@@ -17,8 +17,11 @@ pub fn largest_first<J: Send, R: Send>(
     jobs.sort_by_key(|(_, job)| Reverse(bytes(job)));
     let is_small = jobs.iter().skip(1).map(|(_, job)| bytes(job)).sum::<u64>() < WORTH_THREADS;
     let run = |(position, job)| (position, run(job));
-    let mut results: Vec<(usize, R)> =
-        if is_small { jobs.into_iter().map(run).collect() } else { jobs.into_iter().par_bridge().map(run).collect() };
+    let mut results: Vec<(usize, R)> = if is_small {
+        jobs.into_iter().map(run).collect()
+    } else {
+        jobs.into_iter().par_bridge().map(run).collect()
+    };
     results.sort_by_key(|(position, _)| *position);
     results.into_iter().map(|(_, result)| result).collect()
 }

@@ -132,7 +132,7 @@ fn judge(path: &str, content: &Bytes, api: Api) -> Result<Judgement, Error> {
     }
     let mut judgement = Judgement { accepted: Vec::new(), fault: None, levels: Levels::ALL };
     for dex in logical_files(content) {
-        judgement.fault = find_fault(path, &dex, api, &mut judgement.levels)?;
+        judgement.fault = find_fault(&dex, api, &mut judgement.levels);
         if judgement.fault.is_some() {
             break;
         }
@@ -142,25 +142,17 @@ fn judge(path: &str, content: &Bytes, api: Api) -> Result<Judgement, Error> {
 }
 
 /// `DexFileLoader::OpenCommon`. It narrows `levels` to those that agree.
-fn find_fault(path: &str, dex: &DexFile, api: Api, levels: &mut Levels) -> Result<Option<DexFault>, Error> {
+fn find_fault(dex: &DexFile, api: Api, levels: &mut Levels) -> Option<DexFault> {
     let (header, rest) = (dex.header(), dex.bytes().slice(dex.header_offset()..));
     if rest.len() < Header::SIZE || !rest.starts_with(Header::MAGIC) {
-        return Ok(Some(DexFault::NoHeader(rest)));
+        return Some(DexFault::NoHeader(rest));
     }
     if !levels.observe(api, validate::version_levels(header)) {
-        return Ok(Some(DexFault::Version(header.clone())));
+        return Some(DexFault::Version(header.clone()));
     }
     let verdict = validate::validate(dex, api);
     *levels &= verdict.levels;
-    match verdict.result {
-        Ok(()) => Ok(None),
-        Err(fault) if fault.is_limit() => Err(Error::Limit(format!("{path}: {fault}"))),
-        Err(fault) => Ok(Some(DexFault::Rejected {
-            header: header.clone(),
-            available: rest.len(),
-            detail: fault.to_string(),
-        })),
-    }
+    Some(DexFault::Rejected { fault: verdict.result.err()?, header: header.clone(), available: rest.len() })
 }
 
 pub fn levels_where(holds: impl Fn(Api) -> bool) -> Levels {

@@ -54,7 +54,8 @@ impl<'a> CacheEntry<'a> {
     pub fn find(cache: &'a Cache, input: &'a Input, spans: &'a [Span]) -> Self {
         let identity = input.mapped().and_then(file::MappedFile::settled_identity);
         let link = identity.map(|identity| hash_of(&(cache.version, identity, spans)));
-        let linked = link.and_then(|link| cache.shelf.read_record(link, FileKind::Link)).map(Hash::from_bytes);
+        let linked =
+            link.and_then(|link| cache.shelf.read_record(link, FileKind::Link)).map(Hash::from_bytes);
         let key = linked.unwrap_or_else(|| content_key(cache, input, spans));
         if let (Some(link), None) = (link, linked)
             && !input.has_changed()
@@ -71,10 +72,16 @@ impl<'a> CacheEntry<'a> {
         let parts = self.spans.iter().zip(&index.parts).map(|(span, part)| {
             let content = match &part.inflated {
                 Some(inflated) => data.slice_ref(data.get(inflated.range.clone())?),
-                None => self.input.bytes.slice_ref(span.packed(&self.input.bytes).filter(|_| !span.deflated)?),
+                None => {
+                    self.input.bytes.slice_ref(span.packed(&self.input.bytes).filter(|_| !span.deflated)?)
+                }
             };
             let judgements = part.valid_on.iter().filter_map(|levels| levels.parse().ok()).map(|levels| {
-                Arc::new(Judgement { accepted: unpack::logical_files(&content).collect(), fault: None, levels })
+                Arc::new(Judgement {
+                    accepted: unpack::logical_files(&content).collect(),
+                    fault: None,
+                    levels,
+                })
             });
             Some(Part { judgements: judgements.collect(), content: Ok(content) })
         });
@@ -122,7 +129,8 @@ impl<'a> CacheEntry<'a> {
     /// An input that was being rewritten while it was read must not leave one content under another's name.
     fn is_of_the_same_content(&self) -> bool {
         let would_show = self.input.mapped().is_none_or(|file| file.settled_identity().is_some());
-        !self.input.has_changed() && (would_show || content_key(self.cache, self.input, self.spans) == self.key)
+        !self.input.has_changed()
+            && (would_show || content_key(self.cache, self.input, self.spans) == self.key)
     }
 
     fn write(mut self, parts: &[Part], valid_on: Vec<Vec<String>>) -> io::Result<()> {

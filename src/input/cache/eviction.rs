@@ -53,7 +53,8 @@ impl Shelf {
             group.paths.push(file.path());
             group.bytes += metadata.len();
             group.used = group.used.max(Some(modified));
-            group.abandoned = kind == FileKind::Partial && modified.elapsed().is_ok_and(|age| age > ABANDONED_AFTER);
+            group.abandoned =
+                kind == FileKind::Partial && modified.elapsed().is_ok_and(|age| age > ABANDONED_AFTER);
         }
         Ok(groups)
     }

@@ -66,9 +66,12 @@ impl Setup {
     fn is_served(&self) -> bool {
         let input = Input::open("a.apk", &self.path()).unwrap();
         let archive = input.archive().unwrap();
-        let spans: Vec<Span> = archive.entries().map(|entry| archive.locate(entry, api(34)).unwrap().span).collect();
+        let spans: Vec<Span> =
+            archive.entries().map(|entry| archive.locate(entry, api(34)).unwrap().span).collect();
         let parts = CacheEntry::find(&self.cache, &input, &spans).load();
-        parts.is_some_and(|parts| parts.into_iter().all(|part| part.is_some_and(|part| !part.judgements.is_empty())))
+        parts.is_some_and(|parts| {
+            parts.into_iter().all(|part| part.is_some_and(|part| !part.judgements.is_empty()))
+        })
     }
 
     fn files(&self, wanted: FileKind) -> Vec<PathBuf> {
@@ -148,7 +151,9 @@ fn a_restored_cache_serves_a_fresh_checkout() {
 #[test]
 fn a_truncated_or_damaged_entry_is_rebuilt() {
     let damages: [fn(&mut Vec<u8>); 3] = [Vec::clear, |bytes| bytes.truncate(50), |bytes| bytes[TAG] ^= 4];
-    for (kind, damage) in [FileKind::Data, FileKind::Index].into_iter().flat_map(|kind| damages.map(|damage| (kind, damage))) {
+    for (kind, damage) in
+        [FileKind::Data, FileKind::Index].into_iter().flat_map(|kind| damages.map(|damage| (kind, damage)))
+    {
         let setup = Setup::new();
         setup.run(34);
         let path = setup.files(kind).remove(0);
@@ -177,7 +182,8 @@ fn what_a_killed_run_leaves_is_ignored_and_later_deleted() {
     let setup = Setup::new();
     setup.run(34);
     fs::remove_file(setup.files(FileKind::Index).remove(0)).unwrap();
-    let [old, recent] = [b"old", b"new"].map(|name| setup.cache.shelf.path(blake3::hash(name), FileKind::Partial));
+    let [old, recent] =
+        [b"old", b"new"].map(|name| setup.cache.shelf.path(blake3::hash(name), FileKind::Partial));
     [&old, &recent].into_iter().for_each(|path| fs::write(path, "half").unwrap());
     set_modified(&old, SystemTime::UNIX_EPOCH);
     assert_eq!(setup.run(34), [1, 1]);

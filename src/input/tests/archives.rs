@@ -84,9 +84,11 @@ fn java_finds_resources_behind_a_prefix_but_not_among_duplicates() {
 
 #[test]
 fn a_renamed_archive_opens_as_an_apk() {
-    let bundle = input(&zip(&[stored("BundleConfig.pb", b""), deflated("base/dex/classes.dex", &dex(35, 0))]));
+    let bundle =
+        input(&zip(&[stored("BundleConfig.pb", b""), deflated("base/dex/classes.dex", &dex(35, 0))]));
     let module = bundle.archive().unwrap().renamed(|name| name.strip_prefix(b"base/dex/").map(Vec::from));
-    let opened = crate::input::Input::from_archive("base".into(), module).open_dex_files("base", api(34), None);
+    let opened =
+        crate::input::Input::from_archive("base".into(), module).open_dex_files("base", api(34), None);
     assert_eq!(opened.unwrap().files.len(), 1);
 }
 

@@ -69,7 +69,10 @@ impl Item {
         };
         let lengths = (self.name.len() | extra.len() << 16) as u32;
         let packing = u32::from(self.flags) | u32::from(self.method) << 16;
-        ([&[20, 0], &little_endian(&[packing, 0, self.crc32, sizes[0], sizes[1], lengths])[..]].concat(), extra)
+        (
+            [&[20, 0], &little_endian(&[packing, 0, self.crc32, sizes[0], sizes[1], lengths])[..]].concat(),
+            extra,
+        )
     }
 }
 
@@ -84,11 +87,16 @@ pub fn zip(items: &[Item]) -> Vec<u8> {
 }
 
 /// Appends a central directory whose entries may point anywhere.
-pub fn with_directory<'a>(mut body: Vec<u8>, items: impl ExactSizeIterator<Item = (&'a Item, u32)>) -> Vec<u8> {
+pub fn with_directory<'a>(
+    mut body: Vec<u8>,
+    items: impl ExactSizeIterator<Item = (&'a Item, u32)>,
+) -> Vec<u8> {
     let (start, count) = (body.len() as u32, items.len() as u32);
     for (item, offset) in items {
         let (header, extra) = item.header();
-        body.extend([&b"PK\x01\x02\0\0"[..], &header, &[0; 10], &offset.to_le_bytes(), &item.name, &extra].concat());
+        body.extend(
+            [&b"PK\x01\x02\0\0"[..], &header, &[0; 10], &offset.to_le_bytes(), &item.name, &extra].concat(),
+        );
     }
     let end = little_endian(&[0, count | count << 16, body.len() as u32 - start, start]);
     [&body[..], b"PK\x05\x06", &end, &[0, 0]].concat()
@@ -96,5 +104,7 @@ pub fn with_directory<'a>(mut body: Vec<u8>, items: impl ExactSizeIterator<Item 
 
 /// `count` good dex entries, in order.
 pub fn multidex(count: usize) -> Vec<Item> {
-    (1..=count).map(|number| deflated(crate::input::multidex::entry_name(number), &dex(35, number as u8))).collect()
+    (1..=count)
+        .map(|number| deflated(crate::input::multidex::entry_name(number), &dex(35, number as u8)))
+        .collect()
 }

@@ -40,7 +40,8 @@ fn a_size_that_the_data_cannot_reach_gets_androids_answer() {
 #[test]
 fn entries_that_all_share_their_data_are_refused() {
     let entry = stored("classes.dex", &[7; 100_000]);
-    let copies: Vec<Item> = (0..100).map(|copy| Item { name: format!("{copy}").into(), ..entry.clone() }).collect();
+    let copies: Vec<Item> =
+        (0..100).map(|copy| Item { name: format!("{copy}").into(), ..entry.clone() }).collect();
     let all: Vec<_> = copies.iter().chain([&entry]).map(|item| (item, 0)).collect();
     assert!(refusal(&with_directory(zip(std::slice::from_ref(&entry)), all.into_iter())).contains("overlap"));
 }

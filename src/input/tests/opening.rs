@@ -6,7 +6,9 @@ use crate::input::{Input, open_in_memory};
 
 /// One line for each thing dropped at API 34.
 fn reasons(bytes: &[u8]) -> Vec<String> {
-    let line = |dropped: &crate::input::Dropped| format!("{}: {}", dropped.entry.as_deref().unwrap_or("-"), dropped.reason);
+    let line = |dropped: &crate::input::Dropped| {
+        format!("{}: {}", dropped.entry.as_deref().unwrap_or("-"), dropped.reason)
+    };
     open(bytes, 34).dropped.iter().map(line).collect()
 }
 
@@ -16,7 +18,10 @@ fn a_sound_app_is_unpacked_once_for_all_of_art() {
     let [old, new] = [21, 36].map(|level| file.open_dex_files("a.apk", api(level), None).unwrap());
     assert_eq!(old.levels.to_string(), "21-36");
     assert_eq!(old.files[1].dex.bytes().as_ptr(), new.files[1].dex.bytes().as_ptr());
-    assert_eq!([&old.files[1].location, &new.files[1].location], ["a.apk:classes2.dex", "a.apk!classes2.dex"]);
+    assert_eq!(
+        [&old.files[1].location, &new.files[1].location],
+        ["a.apk:classes2.dex", "a.apk!classes2.dex"]
+    );
 }
 
 #[test]
@@ -37,14 +42,19 @@ fn a_gap_or_a_bad_dex_hides_the_rest_without_an_exception() {
     assert_eq!(reasons(&zip(&items)), expected);
     assert!(open(&zip(&items), 34).error.is_none());
     items.remove(1);
-    assert_eq!(reasons(&zip(&items)), ["classes3.dex: there is no classes2.dex, and Android stops at the first gap"]);
+    assert_eq!(
+        reasons(&zip(&items)),
+        ["classes3.dex: there is no classes2.dex, and Android stops at the first gap"]
+    );
     assert_eq!(input(&zip(&items)).unchecked_dex_files(&open(&zip(&items), 34).dropped[0]).len(), 1);
 }
 
 #[test]
 fn a_misnamed_dex_is_told_from_an_asset() {
     let mut items = multidex(1);
-    items.extend(["classes02.dex", "lib/Classes2.dex", "assets/classes.dex"].map(|name| stored(name, &dex(35, 0))));
+    items.extend(
+        ["classes02.dex", "lib/Classes2.dex", "assets/classes.dex"].map(|name| stored(name, &dex(35, 0))),
+    );
     let opened = open(&zip(&items), 34);
     let deliberate: Vec<bool> = opened.dropped.iter().map(|dropped| dropped.reason.is_deliberate()).collect();
     assert_eq!(deliberate, [false, false, true]);
@@ -81,7 +91,10 @@ fn a_container_moves_later_locations_and_counts_up_its_checksum() {
 #[test]
 fn dalvik_needs_a_raw_dex_to_be_named_so() {
     let file = input(&dex(35, 0));
-    assert_eq!(["a.apk", "a.dex"].map(|name| file.open_dex_files(name, api(19), None).unwrap().files.len()), [0, 1]);
+    assert_eq!(
+        ["a.apk", "a.dex"].map(|name| file.open_dex_files(name, api(19), None).unwrap().files.len()),
+        [0, 1]
+    );
 }
 
 #[test]
@@ -92,7 +105,10 @@ fn each_release_words_a_missing_dex_its_own_way() {
         (23, "No original dex files found for dex location a.apk"),
         (30, "No original dex files found for dex location (arm64) a.apk"),
         (31, "Failed to open dex files from a.apk because: Entry not found"),
-        (36, "Failed to open dex files from a.apk because: Failed to find entry 'classes.dex': Entry not found"),
+        (
+            36,
+            "Failed to open dex files from a.apk because: Failed to find entry 'classes.dex': Entry not found",
+        ),
     ];
     for (level, text) in expected {
         assert_eq!(message(&zip(&[stored("a", b"")]), level), text);
