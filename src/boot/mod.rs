@@ -1,38 +1,19 @@
-//! The platform's classes: the embedded table, and what `--boot` names.
+//! Classes that come from no app's dex: the embedded table, what `--boot` names, and a JVM's class path.
 
+mod api_versions;
+mod class_path;
+mod default_order;
+mod device;
 mod entry;
 mod hash;
+mod listing;
 mod outline;
 mod parsed;
+mod stand_in;
 pub mod table;
+mod walk;
 
-use std::path::PathBuf;
-use std::sync::Arc;
-
+pub use class_path::BootClassPath;
 pub use entry::ClassPathEntry;
 pub use outline::{Header, Outline, OutlineMember};
-
-use crate::Error;
-use crate::input::Input;
-
-/// Where the boot loader finds its classes.
-#[derive(Clone, Default)]
-pub enum BootClassPath {
-    /// The embedded [`table`].
-    #[default]
-    Table,
-    /// A device's jars, in search order.
-    DexFiles(Vec<Arc<Input>>),
-    /// An SDK's `android.jar`, or a JDK's class library.
-    ClassFiles(Vec<Arc<ClassPathEntry>>),
-}
-
-impl BootClassPath {
-    pub fn open(_paths: &[PathBuf]) -> Result<Self, Error> {
-        todo!()
-    }
-
-    pub fn is_jdk(&self) -> bool {
-        todo!()
-    }
-}
+pub use stand_in::{StandIn, jvm_stand_in};

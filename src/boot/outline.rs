@@ -43,6 +43,8 @@ pub struct OutlineMember<'a> {
     pub hidden: bool,
     /// If false, it may also be final, abstract or protected.
     pub exact_flags: bool,
+    /// If false, its flags are a lenient guess: it may even be static.
+    pub known: bool,
     facts: &'a Facts,
 }
 
@@ -199,8 +201,8 @@ impl OutlineMember<'_> {
 
 impl<'a> From<Row<'a>> for OutlineMember<'a> {
     fn from(Row { name, descriptor, facts }: Row<'a>) -> Self {
-        let Facts { levels, since, hidden, exact_flags, .. } = *facts;
-        Self { name: Mutf8(name), descriptor, levels, since, hidden, exact_flags, facts }
+        let Facts { levels, since, hidden, exact_flags, known, .. } = *facts;
+        Self { name: Mutf8(name), descriptor, levels, since, hidden, exact_flags, known, facts }
     }
 }
 
@@ -217,6 +219,11 @@ impl Facts {
             approximate: false,
             flag_spans: (0, 0),
         }
+    }
+
+    /// Limits it to `since` and later.
+    pub fn date(&mut self, since: u32) {
+        (self.since, self.levels) = (since, Levels::since(since));
     }
 
     /// The flags seen at `api`, if they are not the usual ones, and the levels that agree.

@@ -1,5 +1,6 @@
 //! Why a JVM would refuse to define a class from a file.
 
+use super::JavaRelease;
 use crate::java::{Descriptor, DescriptorBuf, Throwable};
 
 const UNSUPPORTED_CLASS_VERSION: &str = "java.lang.UnsupportedClassVersionError";
@@ -10,17 +11,27 @@ pub enum ClassFileError {
     /// It starts with this instead of 0xCAFEBABE.
     BadMagic(u32),
     Truncated,
-    /// It was compiled for a newer JVM than one whose newest major version is `supported`.
+    /// It was compiled for a later release than the JVM's.
     TooNew {
         major: u16,
         minor: u16,
-        supported: u16,
+        jvm: JavaRelease,
+    },
+    /// It was compiled with `--enable-preview`.
+    Preview {
+        major: u16,
+        jvm: JavaRelease,
+    },
+    /// No compiler writes this version.
+    InvalidVersion {
+        major: u16,
+        minor: u16,
     },
     /// It defines this class, which its path does not name.
     WrongName(DescriptorBuf),
-    /// Any other ClassFormatError: HotSpot's text, up to the class's name.
+    /// Any other ClassFormatError, with HotSpot's text.
     Malformed(String),
-    /// Its bytes cannot be taken out of the jar or directory. A JVM then throws ClassNotFoundException.
+    /// Its bytes cannot be taken out of the jar or directory.
     Unreadable(String),
     /// It is past one of dexload's own limits, so no JVM's answer is known.
     Limit(String),
@@ -30,28 +41,51 @@ impl ClassFileError {
     /// What OpenJDK 17 throws when asked for the class `requested`; `None` for a [`Self::Limit`].
     pub fn throwable(&self, requested: Descriptor<'_>) -> Option<Throwable> {
         let name = requested.internal_name().unwrap_or_default();
-        let format_error = |message| Throwable::new(Throwable::CLASS_FORMAT, message);
-        Some(match self {
+        let (class, message) = match *self {
             Self::BadMagic(magic) => {
-                format_error(format!("Incompatible magic value {magic} in class file {name}"))
+                (Throwable::CLASS_FORMAT, format!("Incompatible magic value {magic} in class file {name}"))
             }
-            Self::Truncated => format_error("Truncated class file".into()),
-            Self::Malformed(text) => format_error(format!("{text} {name}")),
-            Self::TooNew { major, minor, supported } => Throwable::new(
+            Self::Truncated => (Throwable::CLASS_FORMAT, "Truncated class file".into()),
+            Self::Malformed(ref text) => (Throwable::CLASS_FORMAT, text.clone()),
+            Self::TooNew { major, minor, jvm } => (
                 UNSUPPORTED_CLASS_VERSION,
                 format!(
                     "{name} has been compiled by a more recent version of the Java Runtime (class file version \
-                     {major}.{minor}), this version of the Java Runtime only recognizes class file versions up to \
-                     {supported}.0"
+                     {major}.{minor}), this version of the Java Runtime only recognizes class file versions up to {}.0",
+                    jvm.major()
                 ),
             ),
-            Self::WrongName(defined) => {
-                let defined = defined.get().internal_name().unwrap_or_default();
-                Throwable::new(Throwable::NO_CLASS_DEF_FOUND, format!("{defined} (wrong name: {name})"))
+            Self::Preview { major, jvm } if major == jvm.major() => (
+                UNSUPPORTED_CLASS_VERSION,
+                format!(
+                    "Preview features are not enabled for {name} (class file version {major}.65535). Try running \
+                     with '--enable-preview'"
+                ),
+            ),
+            Self::Preview { major, jvm } => (
+                UNSUPPORTED_CLASS_VERSION,
+                format!(
+                    "{name} (class file version {major}.65535) was compiled with preview features that are \
+                     unsupported. This version of the Java Runtime only recognizes preview features for class file \
+                     version {}.65535",
+                    jvm.major()
+                ),
+            ),
+            Self::InvalidVersion { major, minor } => {
+                let part = if JavaRelease::is_valid_major(major) { "non-zero minor" } else { "major" };
+                let version = format!("class file version {major}.{minor}");
+                (UNSUPPORTED_CLASS_VERSION, format!("{name} ({version}) was compiled with an invalid {part} version"))
             }
-            Self::Unreadable(reason) => Throwable::new(Throwable::CLASS_NOT_FOUND, requested.binary_name())
-                .caused_by(Throwable::new(Throwable::IO, reason)),
+            Self::WrongName(ref defined) => {
+                let defined = defined.get().internal_name().unwrap_or_default();
+                (Throwable::NO_CLASS_DEF_FOUND, format!("{name} (wrong name: {defined})"))
+            }
+            Self::Unreadable(ref reason) => {
+                let not_found = Throwable::new(Throwable::CLASS_NOT_FOUND, requested.binary_name());
+                return Some(not_found.caused_by(Throwable::new(Throwable::IO, reason)));
+            }
             Self::Limit(_) => return None,
-        })
+        };
+        Some(Throwable::new(class, message))
     }
 }

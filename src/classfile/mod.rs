@@ -1,5 +1,11 @@
-//! Reads `.class` files, as far as loading needs: no code.
+//! Reads `.class` files as far as loading needs, and the runtime image in which a JDK keeps its own.
 
 mod error;
+mod file;
+pub mod jimage;
+mod pool;
+mod release;
 
 pub use error::ClassFileError;
+pub use file::{ClassFile, Member};
+pub use release::JavaRelease;
