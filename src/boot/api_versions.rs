@@ -57,7 +57,8 @@ impl ApiVersions {
 
 fn add(element: &BytesStart<'_>, classes: &mut Vec<(DescriptorBuf, ClassHistory)>) -> Result<(), String> {
     let tag = element.name();
-    let section = ["extends", "implements", "field", "method"].iter().position(|&known| tag.as_ref() == known);
+    let section =
+        ["extends", "implements", "field", "method"].iter().position(|&known| tag.as_ref() == known);
     if section.is_none() && tag.as_ref() != "class" {
         return Ok(());
     }

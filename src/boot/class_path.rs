@@ -107,11 +107,17 @@ fn expand(path: &Path) -> Result<Vec<PathBuf>, Error> {
 }
 
 fn jdk_files(home: &Path) -> Result<Option<Vec<PathBuf>>, Error> {
-    if let Some(jmods) = [home.join("jmods"), home.into()].iter().find(|jmods| jmods.join("java.base.jmod").is_file()) {
-        let names = walk::files(jmods)?.into_iter().filter(|name| name.ends_with(".jmod") && listing::is_default_module(name));
+    if let Some(jmods) =
+        [home.join("jmods"), home.into()].iter().find(|jmods| jmods.join("java.base.jmod").is_file())
+    {
+        let names = walk::files(jmods)?
+            .into_iter()
+            .filter(|name| name.ends_with(".jmod") && listing::is_default_module(name));
         return Ok(Some(names.map(|name| jmods.join(name)).collect()));
     }
-    if let Some(lib) = [home.join("jre/lib"), home.join("lib")].iter().find(|lib| lib.join("rt.jar").is_file()) {
+    if let Some(lib) =
+        [home.join("jre/lib"), home.join("lib")].iter().find(|lib| lib.join("rt.jar").is_file())
+    {
         let jars = ["rt.jar", "jsse.jar", "jce.jar", "charsets.jar", "jfr.jar"].map(|jar| lib.join(jar));
         return Ok(Some(jars.into_iter().filter(|jar| jar.is_file()).collect()));
     }
@@ -130,11 +136,16 @@ impl BootFile {
     fn open(file: &Path) -> Result<Self, Error> {
         let input = Input::open(&file.display().to_string(), file)?;
         let starts_with = |magic: &[u8]| input.bytes().is_some_and(|bytes| bytes.starts_with(magic));
-        if starts_with(b"dex\n") || input.archive().is_some_and(|archive| archive.get(b"classes.dex").is_some()) {
+        if starts_with(b"dex\n")
+            || input.archive().is_some_and(|archive| archive.get("classes.dex").is_some())
+        {
             return Ok(Self::Dex(input));
         }
         if input.archive().is_none() && input.bytes().is_some_and(|bytes| !jimage::is_image(bytes)) {
-            return Err(Error::invalid(input.path(), "it is no dex file, jar or jmod, so it cannot be on the boot class path"));
+            return Err(Error::invalid(
+                input.path(),
+                "it is no dex file, jar or jmod, so it cannot be on the boot class path",
+            ));
         }
         let is_module = starts_with(listing::JMOD_MAGIC);
         let entry = ClassPathEntry::new(input, JavaRelease::NEWEST)?;

@@ -55,7 +55,8 @@ impl<'a> Folder<'a> {
         let mut fragments = Vec::new();
         // `/apex/name@version` repeats `/apex/name`.
         for file in self.named("bootclasspath.pb").iter().filter(|file| !file.contains('@')) {
-            let fragment = Fragment::decode(self.read(file)?).map_err(|error| Error::invalid(self.path(file), error))?;
+            let fragment =
+                Fragment::decode(self.read(file)?).map_err(|error| Error::invalid(self.path(file), error))?;
             fragments.push(fragment.jars);
         }
         let lies_in = |jars: &[Jar], folder| jars.first().is_some_and(|jar| jar.path.starts_with(folder));
@@ -67,7 +68,9 @@ impl<'a> Folder<'a> {
     fn sdk_level(&self) -> Result<Option<u32>, Error> {
         for file in self.named("build.prop") {
             let text = self.read_text(file)?;
-            if let Some(level) = text.lines().find_map(|line| line.trim().strip_prefix("ro.build.version.sdk=")) {
+            if let Some(level) =
+                text.lines().find_map(|line| line.trim().strip_prefix("ro.build.version.sdk="))
+            {
                 return Ok(level.parse().ok());
             }
         }
@@ -89,9 +92,11 @@ impl<'a> Folder<'a> {
 
     /// Leaving a jar out would make its classes look missing, so each must be there.
     fn locate_all(&self, source: &str, listed: &[String]) -> Result<Vec<&'a str>, Error> {
-        let absent: Vec<_> = listed.iter().filter(|jar| self.locate(jar).is_none()).map(String::as_str).collect();
+        let absent: Vec<_> =
+            listed.iter().filter(|jar| self.locate(jar).is_none()).map(String::as_str).collect();
         if !absent.is_empty() {
-            let reason = format!("{source} lists boot jars that are not in this folder; pull {}", absent.join(", "));
+            let reason =
+                format!("{source} lists boot jars that are not in this folder; pull {}", absent.join(", "));
             return Err(Error::invalid(self.root.display().to_string(), reason));
         }
         Ok(listed.iter().filter_map(|jar| self.locate(jar)).collect())
@@ -99,7 +104,8 @@ impl<'a> Folder<'a> {
 
     /// The file of that name whose path ends most like the one on the device.
     fn locate(&self, device_path: &str) -> Option<&'a str> {
-        let shared = |file: &str| file.rsplit('/').zip(device_path.rsplit('/')).take_while(|(a, b)| a == b).count();
+        let shared =
+            |file: &str| file.rsplit('/').zip(device_path.rsplit('/')).take_while(|(a, b)| a == b).count();
         self.named(file_name(device_path)).iter().copied().min_by_key(|file| Reverse(shared(file)))
     }
 
@@ -118,7 +124,10 @@ impl<'a> Folder<'a> {
     fn read_text(&self, file: &str) -> Result<String, Error> {
         let bytes = self.read(file)?;
         if bytes.contains(&0) {
-            return Err(Error::invalid(self.path(file), "it is not UTF-8 text (PowerShell's `>` writes UTF-16)"));
+            return Err(Error::invalid(
+                self.path(file),
+                "it is not UTF-8 text (PowerShell's `>` writes UTF-16)",
+            ));
         }
         Ok(String::from_utf8_lossy(&bytes).trim_start_matches('\u{feff}').to_owned())
     }
@@ -167,7 +176,8 @@ impl Jar {
     /// A module serves several releases, and may hold jars for only some of them.
     fn is_boot_jar(&self, sdk: Option<u32>) -> bool {
         const BOOTCLASSPATH: i32 = 1;
-        let releases = self.min_sdk_version.parse().unwrap_or(0)..=self.max_sdk_version.parse().unwrap_or(u32::MAX);
+        let releases =
+            self.min_sdk_version.parse().unwrap_or(0)..=self.max_sdk_version.parse().unwrap_or(u32::MAX);
         self.classpath == BOOTCLASSPATH && sdk.is_none_or(|sdk| releases.contains(&sdk))
     }
 }

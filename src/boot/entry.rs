@@ -56,7 +56,7 @@ impl ClassPathEntry {
 
     /// The class that the file's path names.
     pub fn descriptor(&self, index: u32) -> Descriptor<'_> {
-        Descriptor(&self.listing.keys()[index as usize])
+        Descriptor(self.listing.get_index(index as usize).expect("an index below len").0)
     }
 
     pub fn input(&self) -> &Arc<Input> {
@@ -69,7 +69,11 @@ impl ClassPathEntry {
     }
 
     pub fn class(&self, index: u32) -> Result<Outline<'_>, &ClassFileError> {
-        self.classes[index as usize].get_or_init(|| Box::new(self.parse(index))).as_ref().as_ref().map(Outline::from)
+        self.classes[index as usize]
+            .get_or_init(|| Box::new(self.parse(index)))
+            .as_ref()
+            .as_ref()
+            .map(Outline::from)
     }
 
     fn parse(&self, index: u32) -> Result<ParsedClass, ClassFileError> {
@@ -95,6 +99,6 @@ impl ClassPathEntry {
             return Ok(image.slice(contents.clone()));
         }
         let archive = self.input.archive().expect("the listing came from the archive");
-        archive.read(archive.get(location.name.as_bytes()).expect("the archive listed this entry"))
+        archive.read(archive.get(&location.name).expect("the archive listed this entry"))
     }
 }

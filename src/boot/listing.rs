@@ -44,7 +44,8 @@ fn list_directory(directory: &Path) -> Result<Listing, Error> {
 }
 
 fn list_image(path: &str, image: &[u8]) -> Result<Listing, Error> {
-    let classes = jimage::classes(image).ok_or_else(|| Error::invalid(path, "this JDK runtime image is damaged"))?;
+    let classes =
+        jimage::classes(image).ok_or_else(|| Error::invalid(path, "this JDK runtime image is damaged"))?;
     let mut listing = Listing::default();
     for class in classes.into_iter().filter(|class| is_default_module(&class.module.to_str())) {
         if class.contents.is_none() {
@@ -83,7 +84,7 @@ fn list_archive(archive: &Archive, root: &str, jvm: JavaRelease) -> Result<Listi
 }
 
 fn is_multi_release(archive: &Archive) -> Result<bool, Error> {
-    let Some(manifest) = archive.get(b"META-INF/MANIFEST.MF") else { return Ok(false) };
+    let Some(manifest) = archive.get("META-INF/MANIFEST.MF") else { return Ok(false) };
     let manifest = archive.read(manifest)?;
     let text = String::from_utf8_lossy(&manifest);
     let mut main_section = text.lines().take_while(|line| !line.is_empty());
@@ -93,6 +94,11 @@ fn is_multi_release(archive: &Archive) -> Result<bool, Error> {
 /// The class that a JVM would look for at `path`, stored as `name`.
 fn class_file(path: &str, name: &str) -> Option<(Box<[u8]>, Location)> {
     // No binary name leads to a path with a dot in it, and a module descriptor is not a class.
-    let class = path.strip_suffix(".class").filter(|class| !class.contains('.') && !class.ends_with("module-info"))?;
-    Some(([b"L", &*mutf8::encode(class), b";"].concat().into(), Location { name: name.into(), contents: None }))
+    let class = path
+        .strip_suffix(".class")
+        .filter(|class| !class.contains('.') && !class.ends_with("module-info"))?;
+    Some((
+        [b"L", &*mutf8::encode(class), b";"].concat().into(),
+        Location { name: name.into(), contents: None },
+    ))
 }

@@ -11,6 +11,8 @@ mod outline;
 mod parsed;
 mod stand_in;
 pub mod table;
+#[cfg(test)]
+mod tests;
 mod walk;
 
 pub use class_path::BootClassPath;

@@ -58,16 +58,21 @@ impl ParsedClass {
         in_jar: impl Fn(Descriptor<'_>) -> bool,
     ) {
         let (rows, spans) = (&mut self.sections[section as usize], &history.sections[section as usize]);
-        let exists = |parent: &[u8]| Levels::since(versions.class(Descriptor(parent)).map_or(0, |class| class.since));
+        let exists =
+            |parent: &[u8]| Levels::since(versions.class(Descriptor(parent)).map_or(0, |class| class.since));
         let declared: HashSet<_> = rows.iter().map(|row| row.descriptor.clone()).collect();
         for row in rows.iter_mut() {
             let since = spans.get(&row.descriptor).map_or(0, |span| span.since);
             row.facts.levels = Levels::since(since) & exists(&row.descriptor);
         }
-        let mut former: Vec<_> =
-            spans.iter().filter(|(parent, _)| !declared.contains(*parent) && in_jar(Descriptor(parent))).collect();
+        let mut former: Vec<_> = spans
+            .iter()
+            .filter(|(parent, _)| !declared.contains(*parent) && in_jar(Descriptor(parent)))
+            .collect();
         former.sort_by_key(|(_, span)| span.since);
-        let former = former.iter().map(|(parent, span)| ParsedRow::parent(Descriptor(parent), span.levels() & exists(parent)));
+        let former = former
+            .iter()
+            .map(|(parent, span)| ParsedRow::parent(Descriptor(parent), span.levels() & exists(parent)));
         // A superclass that the history leaves out is still, in the end, Object.
         let root = (matches!(section, Section::Superclasses) && !rows.is_empty())
             .then(|| ParsedRow::parent(Descriptor::OBJECT, Levels::ALL));
@@ -96,16 +101,26 @@ impl ParsedRow {
     }
 
     fn member(member: &Member<'_>) -> Self {
-        Self { name: member.name.0.into(), descriptor: member.descriptor.0.into(), facts: Facts::exact(member.flags) }
+        Self {
+            name: member.name.0.into(),
+            descriptor: member.descriptor.0.into(),
+            facts: Facts::exact(member.flags),
+        }
     }
 
     /// A member that has since been removed or moved to a superclass, so that the jar lacks its flags.
     fn former_member(key: &[u8], span: Span) -> Self {
-        let (name, descriptor) = memchr::memchr(b'(', key).map_or((key, Descriptor::UNKNOWN.0), |at| key.split_at(at));
+        let (name, descriptor) =
+            memchr::memchr(b'(', key).map_or((key, Descriptor::UNKNOWN.0), |at| key.split_at(at));
         let mut flags = AccessFlags::PUBLIC;
         flags.set(AccessFlags::CONSTRUCTOR, name == b"<init>");
-        let facts =
-            Facts { levels: span.levels(), since: span.since, exact_flags: false, known: false, ..Facts::exact(flags) };
+        let facts = Facts {
+            levels: span.levels(),
+            since: span.since,
+            exact_flags: false,
+            known: false,
+            ..Facts::exact(flags)
+        };
         Self { name: name.into(), descriptor: descriptor.into(), facts }
     }
 

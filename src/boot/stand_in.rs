@@ -41,5 +41,6 @@ pub fn jvm_stand_in(descriptor: Descriptor<'_>) -> StandIn {
 }
 
 fn public_java_class(descriptor: Descriptor<'_>) -> Option<u32> {
-    table::find(descriptor).filter(|&index| descriptor.0.starts_with(b"Ljava/") && table::tier(index) == Tier::Sdk)
+    table::find(descriptor)
+        .filter(|&index| descriptor.0.starts_with(b"Ljava/") && table::tier(index) == Tier::Sdk)
 }

@@ -12,7 +12,10 @@ pub(super) fn files(root: &Path) -> Result<Vec<String>, Error> {
     let mut walk = Walk::default();
     walk.visit(root, "").map_err(|error| Error::unreadable(root.display().to_string(), error))?;
     if walk.entries > MAX_DIRECTORY_ENTRIES {
-        return Err(Error::Limit(format!("{} holds more than {MAX_DIRECTORY_ENTRIES} files", root.display())));
+        return Err(Error::Limit(format!(
+            "{} holds more than {MAX_DIRECTORY_ENTRIES} files",
+            root.display()
+        )));
     }
     walk.files.sort_unstable();
     Ok(walk.files)

@@ -74,7 +74,10 @@ impl ClassFileError {
             Self::InvalidVersion { major, minor } => {
                 let part = if JavaRelease::is_valid_major(major) { "non-zero minor" } else { "major" };
                 let version = format!("class file version {major}.{minor}");
-                (UNSUPPORTED_CLASS_VERSION, format!("{name} ({version}) was compiled with an invalid {part} version"))
+                (
+                    UNSUPPORTED_CLASS_VERSION,
+                    format!("{name} ({version}) was compiled with an invalid {part} version"),
+                )
             }
             Self::WrongName(ref defined) => {
                 let defined = defined.get().internal_name().unwrap_or_default();

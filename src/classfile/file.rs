@@ -34,7 +34,11 @@ pub struct Member<'a> {
 
 impl<'a> ClassFile<'a> {
     /// Reads the file as `jvm` does when it defines the class `requested`.
-    pub fn parse(bytes: &'a [u8], requested: Descriptor<'a>, jvm: JavaRelease) -> Result<Self, ClassFileError> {
+    pub fn parse(
+        bytes: &'a [u8],
+        requested: Descriptor<'a>,
+        jvm: JavaRelease,
+    ) -> Result<Self, ClassFileError> {
         let mut reader = Reader(bytes);
         let (magic, minor, major) = (reader.u32()?, reader.u16()?, reader.u16()?);
         if magic != MAGIC {
@@ -67,9 +71,14 @@ impl<'a> Parser<'a> {
             permitted_subclasses: self.permitted_subclasses(flags)?,
         };
         if !self.reader.0.is_empty() {
-            return Err(ClassFileError::Malformed(format!("Extra bytes at the end of class file {}", self.name())));
+            return Err(ClassFileError::Malformed(format!(
+                "Extra bytes at the end of class file {}",
+                self.name()
+            )));
         }
-        if flags.is_interface() && class.superclass.as_ref().is_some_and(|class| class.get() != Descriptor::OBJECT) {
+        if flags.is_interface()
+            && class.superclass.as_ref().is_some_and(|class| class.get() != Descriptor::OBJECT)
+        {
             return Err(self.pool.malformed("Interfaces must have java.lang.Object as superclass"));
         }
         Ok(class)
@@ -110,7 +119,8 @@ impl<'a> Parser<'a> {
     }
 
     fn interfaces(&mut self) -> Result<Vec<DescriptorBuf>, ClassFileError> {
-        let interfaces = class_list(&mut self.reader, &self.pool, "Interface name has bad constant pool index")?;
+        let interfaces =
+            class_list(&mut self.reader, &self.pool, "Interface name has bad constant pool index")?;
         if let Some(interface) = duplicate(&interfaces, |interface| interface.get()) {
             let name = interface.get().internal_name().unwrap_or_default();
             return Err(self.pool.malformed(&format!("Duplicate interface name \"{name}\"")));
@@ -123,20 +133,28 @@ impl<'a> Parser<'a> {
             MemberKind::Field => field(reader, &self.pool),
             MemberKind::Method => method(reader, &self.pool),
         })?;
-        if let Some(Member { name, descriptor, .. }) = duplicate(&members, |member| (member.name, member.descriptor)) {
+        if let Some(Member { name, descriptor, .. }) =
+            duplicate(&members, |member| (member.name, member.descriptor))
+        {
             let fault = format!("Duplicate {} name \"{name}\" with signature \"{descriptor}\"", kind.noun());
             return Err(self.pool.malformed(&fault));
         }
         Ok(members)
     }
 
-    fn permitted_subclasses(&mut self, flags: AccessFlags) -> Result<Option<Vec<DescriptorBuf>>, ClassFileError> {
+    fn permitted_subclasses(
+        &mut self,
+        flags: AccessFlags,
+    ) -> Result<Option<Vec<DescriptorBuf>>, ClassFileError> {
         let attribute = attribute(&mut self.reader, &self.pool, "PermittedSubclasses")?;
-        let Some(attribute) = attribute.filter(|_| self.release >= JavaRelease::SEALED_CLASSES) else { return Ok(None) };
+        let Some(attribute) = attribute.filter(|_| self.release >= JavaRelease::SEALED_CLASSES) else {
+            return Ok(None);
+        };
         if flags.is_final() {
             return Err(self.pool.malformed("PermittedSubclasses attribute in final class"));
         }
-        class_list(&mut Reader(attribute), &self.pool, "Permitted subclass has bad constant pool index").map(Some)
+        class_list(&mut Reader(attribute), &self.pool, "Permitted subclass has bad constant pool index")
+            .map(Some)
     }
 }
 
@@ -157,14 +175,16 @@ impl MemberKind {
 
 fn field<'a>(reader: &mut Reader<'a>, pool: &Pool<'a>) -> Result<Member<'a>, ClassFileError> {
     let (flags, name, descriptor) = (reader.u16()?, reader.u16()?, reader.u16()?);
-    let (name, descriptor) = (pool.utf8(name, " for field name")?, pool.utf8(descriptor, " for field signature")?);
+    let (name, descriptor) =
+        (pool.utf8(name, " for field name")?, pool.utf8(descriptor, " for field signature")?);
     attribute(reader, pool, "")?;
     Ok(Member { flags: AccessFlags::from_bits_retain(flags.into()), name, descriptor })
 }
 
 fn method<'a>(reader: &mut Reader<'a>, pool: &Pool<'a>) -> Result<Member<'a>, ClassFileError> {
     let text = |index, role| {
-        pool.text(index).ok_or_else(|| pool.malformed(&format!("Illegal constant pool index {index} for method {role}")))
+        pool.text(index)
+            .ok_or_else(|| pool.malformed(&format!("Illegal constant pool index {index} for method {role}")))
     };
     let mut flags = AccessFlags::from_bits_retain(reader.u16()?.into());
     let (name, descriptor) = (text(reader.u16()?, "name")?, text(reader.u16()?, "signature")?);
@@ -172,13 +192,19 @@ fn method<'a>(reader: &mut Reader<'a>, pool: &Pool<'a>) -> Result<Member<'a>, Cl
     match (attribute(reader, pool, "Code")?, flags.is_native() || flags.is_abstract()) {
         (Some(_), true) => Err(pool.malformed("Code attribute in native or abstract methods")),
         // Jars that hold only an API's signatures are made this way.
-        (None, false) => Err(pool.malformed("Absent Code attribute in method that is not native or abstract")),
+        (None, false) => {
+            Err(pool.malformed("Absent Code attribute in method that is not native or abstract"))
+        }
         _ => Ok(Member { flags, name, descriptor }),
     }
 }
 
 /// Reads a list of attributes, and returns the contents of the one named `wanted`.
-fn attribute<'a>(reader: &mut Reader<'a>, pool: &Pool<'a>, wanted: &str) -> Result<Option<&'a [u8]>, ClassFileError> {
+fn attribute<'a>(
+    reader: &mut Reader<'a>,
+    pool: &Pool<'a>,
+    wanted: &str,
+) -> Result<Option<&'a [u8]>, ClassFileError> {
     let mut found = None;
     for _ in 0..reader.u16()? {
         let (name, length) = (reader.u16()?, reader.u32()?);
@@ -190,7 +216,11 @@ fn attribute<'a>(reader: &mut Reader<'a>, pool: &Pool<'a>, wanted: &str) -> Resu
     Ok(found)
 }
 
-fn class_list(reader: &mut Reader<'_>, pool: &Pool<'_>, fault: &str) -> Result<Vec<DescriptorBuf>, ClassFileError> {
+fn class_list(
+    reader: &mut Reader<'_>,
+    pool: &Pool<'_>,
+    fault: &str,
+) -> Result<Vec<DescriptorBuf>, ClassFileError> {
     reader.list(|reader| {
         let index = reader.u16()?;
         pool.class(index).ok_or_else(|| pool.malformed(&format!("{fault} {index}")))

@@ -50,7 +50,11 @@ pub fn classes(image: &[u8]) -> Option<Vec<ImageClass<'_>>> {
                 module: string(module)?,
                 package: string(package)?,
                 simple_name: string(base)?,
-                contents: if compressed_size == 0 { Some(image.get(contents.clone()).map(|_| contents)?) } else { None },
+                contents: if compressed_size == 0 {
+                    Some(image.get(contents.clone()).map(|_| contents)?)
+                } else {
+                    None
+                },
             });
         }
     }

@@ -5,6 +5,10 @@ mod file;
 pub mod jimage;
 mod pool;
 mod release;
+#[cfg(test)]
+pub mod sample;
+#[cfg(test)]
+mod tests;
 
 pub use error::ClassFileError;
 pub use file::{ClassFile, Member};
