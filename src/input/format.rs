@@ -44,11 +44,12 @@ impl Format {
     /// Of an archive with no `classes.dex`, by what it holds instead.
     pub fn of_archive(archive: &Archive) -> Option<Self> {
         let has = |name| archive.get(name).is_some();
-        let holds_apks = || archive.entries().any(|entry| entry.name().ends_with(b".apk"));
+        let is_split = |name: &[u8]| name.ends_with(b".apk") && !name.contains(&b'/');
+        let holds_splits = || archive.entries().any(|entry| is_split(entry.name()));
         if has("AndroidManifest.xml") {
             has("classes.jar").then_some(Self::Aar)
         } else {
-            (has("BundleConfig.pb") || holds_apks()).then_some(Self::Bundle)
+            (has("BundleConfig.pb") || has("toc.pb") || holds_splits()).then_some(Self::Bundle)
         }
     }
 

@@ -5,9 +5,9 @@
 const MIB: u64 = 1 << 20;
 
 /// How much is read from a pipe or a device, which cannot be mapped.
-pub const PIPE_BYTES: u64 = 2048 * MIB;
+pub const PIPE_BYTES: u64 = 1024 * MIB;
 /// How large one compressed entry may become.
-pub const INFLATED_ENTRY_BYTES: u64 = 2048 * MIB;
+pub const INFLATED_ENTRY_BYTES: u64 = 1024 * MIB;
 /// An entry that grows more than this many times is suspect. Dex files grow about threefold.
 pub const INFLATE_RATIO: u64 = 100;
 /// How much the suspect entries of an archive may total before none of them is inflated.

@@ -19,6 +19,9 @@ const PREFIX: &str = "dexload-";
 const STEM_LENGTH: usize = 2 * blake3::OUT_LEN;
 /// An index of the most dex files that an input may have is far smaller.
 const LARGEST_RECORD: u64 = 16 << 20;
+/// Linux caches a file in blocks as large as the writes that made it, and maps a block whole. A lookup
+/// touches a few bytes here and there, and should not make megabytes resident for each.
+const WRITE_SIZE: usize = 64 << 10;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum FileKind {
@@ -100,7 +103,10 @@ impl Shelf {
             .rand_bytes(STEM_LENGTH)
             .suffix(FileKind::Partial.extension())
             .tempfile_in(&self.directory)?;
-        pieces.iter().try_for_each(|piece| partial.write_all(piece))?;
+        pieces
+            .iter()
+            .flat_map(|piece| piece.chunks(WRITE_SIZE))
+            .try_for_each(|chunk| partial.write_all(chunk))?;
         finish(partial.as_file())?;
         Ok(partial.persist(self.path(key, kind))?)
     }
