@@ -37,7 +37,8 @@ pub struct Plan {
     pub device: Device,
     /// The ABI that the process runs as: the app's primary one, else the device's best.
     pub abi: Abi,
-    pub target_sdk: u32,
+    /// `None` where nothing says, and the device's level stands in.
+    pub target_sdk: Option<u32>,
     pub boot: BootClassPath,
     /// All but the boot loader, in any order. Parents and shared libraries form no cycle.
     pub loaders: Vec<LoaderSpec>,
@@ -116,6 +117,27 @@ pub struct LoaderSpec {
     pub mapping: Option<Arc<Mapping>>,
     /// The installed apps whose code it loads: one, or a test APK and then its target.
     pub apps: Vec<Arc<InstalledApp>>,
+    /// The classes that the loader's framework instantiates.
+    pub entry_points: Vec<EntryPoint>,
+    pub assertions: Vec<Assertion>,
+}
+
+/// A class that a framework loads by name.
+#[derive(Clone)]
+pub struct EntryPoint {
+    /// Its binary name, as the dex has it.
+    pub class: String,
+    /// What names it, such as `assets/xposed_init`.
+    pub named_by: String,
+}
+
+/// A test that a framework makes: if the loader finds `class`, `defined_by` must have defined it.
+#[derive(Clone)]
+pub struct Assertion {
+    pub class: String,
+    pub defined_by: LoaderId,
+    /// What the framework does otherwise.
+    pub consequence: String,
 }
 
 impl LoaderSpec {
@@ -140,7 +162,16 @@ impl LoaderSpec {
             preloaded: Vec::new(),
             mapping: None,
             apps: Vec::new(),
+            entry_points: Vec::new(),
+            assertions: Vec::new(),
         }
+    }
+
+    /// The paths that Android opens by name, in the order in which it does.
+    pub fn files(&self) -> impl Iterator<Item = &Arc<Input>> {
+        let constructed = if self.kind == LoaderKind::InMemory { &[][..] } else { &self.dex_path };
+        let entries = constructed.iter().chain(&self.add_dex_path).chain(&self.patch);
+        entries.filter_map(PathEntry::input).filter(|input| input.directory().is_none())
     }
 }
 
@@ -155,6 +186,16 @@ pub enum PathEntry {
         name: String,
         required: bool,
     },
+}
+
+impl PathEntry {
+    /// The file or directory, unless it is a library of the device.
+    pub fn input(&self) -> Option<&Arc<Input>> {
+        match self {
+            Self::Input(input) => Some(input),
+            _ => None,
+        }
+    }
 }
 
 /// One entry of a library search path.

@@ -1,1 +1,41 @@
 //! How defining, linking and resolving differ by release.
+
+use super::Levels;
+
+/// A class that names itself as its superclass has a message of its own.
+pub const SAYS_EXTENDS_ITSELF: Levels = Levels::since(24);
+/// So does one that names itself as an interface.
+pub const SAYS_IMPLEMENTS_ITSELF: Levels = Levels::since(35);
+pub const INTERFACE_MUST_EXTEND_OBJECT: Levels = Levels::since(28);
+/// Extending a final class is a VerifyError, not an IncompatibleClassChangeError.
+pub const FINAL_SUPERCLASS_IS_VERIFY_ERROR: Levels = Levels::since(28);
+/// Overrides are matched by going through the class's own methods, not through the inherited ones.
+pub const MATCHES_OVERRIDES_IN_OWN_ORDER: Levels = Levels::since(33);
+/// A class does not link if a non-public method implements an interface's. Later, the call fails.
+pub const CLASS_IMPLEMENTATION_MUST_BE_PUBLIC: Levels = Levels::until(33);
+/// The same, where the class being linked is itself an interface.
+pub const INTERFACE_IMPLEMENTATION_MUST_BE_PUBLIC: Levels = Levels::until(35);
+/// A failed class throws its stored error again, not a new one that holds only its name.
+pub const RETHROWS_STORED_ERROR: Levels = Levels::since(24);
+
+/// `invoke-super` on an interface that the caller lacks is a NoSuchMethodError.
+pub const SUPER_OF_STRANGER_IS_NO_SUCH_METHOD: Levels = Levels::since(31);
+/// AbstractMethodError names the receiver's class.
+pub const ABSTRACT_CALL_NAMES_RECEIVER: Levels = Levels::since(36);
+/// By target SDK: a write to another class's absent field takes the access-checked path.
+pub const TARGET_RECHECKS_ABSENT_FIELD_WRITES: Levels = Levels::since(28);
+/// The dex version from which `invoke-direct` may name an interface.
+pub const DEFAULT_METHODS_DEX_VERSION: u32 = 37;
+
+/// Members of boot classes carry hidden-API flags.
+pub const HIDDEN_API: Levels = Levels::since(28);
+
+/// The target SDK levels to which a member with these hidden-API flags is denied.
+pub fn denied_targets(hiddenapi_flags: u32) -> Levels {
+    match hiddenapi_flags & 0b111 {
+        0 | 1 => Levels::NONE,
+        2 => Levels::ALL,
+        // max-target-o, -p, -q, -r and -s.
+        list => Levels::since(25 + list),
+    }
+}

@@ -1,0 +1,320 @@
+//! The fields and methods that a class declares.
+
+use super::{Class, ClassId, Definition, Linker, MemberName, Signature};
+use crate::boot::{Outline, OutlineMember};
+use crate::dex::{CodeItem, FieldIdx, MethodIdx};
+use crate::java::{AccessFlags, Descriptor, MethodDescriptor};
+use crate::platform::Levels;
+
+/// Up to this many members, a scan beats a binary search.
+const SCANNED: usize = 24;
+/// The key of a boot member with a `?` in its type, which any type may match.
+const WILDCARD: u32 = 0;
+
+macro_rules! handles {
+    ($($(#[$doc:meta])* $name:ident,)*) => {$(
+        $(#[$doc])*
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+        pub struct $name {
+            /// The declaring class.
+            pub class: ClassId,
+            /// Its place among the class's declarations. It is the same at every API level.
+            pub position: u32,
+            /// Where the boot table is unsure, the lenient value.
+            pub flags: AccessFlags,
+        }
+    )*};
+}
+
+handles! {
+    /// A declared method. In a dex, direct methods come first.
+    Method,
+    /// A declared field. In a dex, static fields come first, in the order of the static values.
+    Field,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Kind {
+    Field,
+    Method,
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Member {
+    pub key: u32,
+    pub flags: AccessFlags,
+    /// In a dex: its field or method index, and its code.
+    index: u32,
+    code_offset: u32,
+}
+
+impl Member {
+    /// Its bit in a Bloom filter over keys.
+    pub fn bloom(self) -> u64 {
+        if self.key == WILDCARD { !0 } else { 1 << (self.key % u64::BITS) }
+    }
+
+    pub fn is_non_public_body(self) -> bool {
+        !self.flags.is_public() && !self.flags.is_abstract()
+    }
+}
+
+/// A class's fields or methods, of every API level.
+#[derive(Default)]
+pub(super) struct Members {
+    pub list: Box<[Member]>,
+    /// Positions in order of key; empty for a list short enough to scan.
+    by_key: Box<[u32]>,
+}
+
+impl Members {
+    fn new(list: Box<[Member]>) -> Self {
+        let mut by_key: Box<[u32]> =
+            (0..list.len() as u32).take(if list.len() > SCANNED { usize::MAX } else { 0 }).collect();
+        by_key.sort_unstable_by_key(|&position| (list[position as usize].key, position));
+        Self { list, by_key }
+    }
+
+    fn with_key(&self, key: u32) -> impl Iterator<Item = u32> {
+        let key_at = |position: u32| self.list[position as usize].key;
+        let scanned = if self.by_key.is_empty() { 0..self.list.len() as u32 } else { 0..0 };
+        let sorted = &self.by_key[self.by_key.partition_point(|&position| key_at(position) < key)..];
+        let has_key = move |position: &u32| key_at(*position) == key;
+        scanned.filter(has_key).chain(sorted.iter().copied().take_while(has_key))
+    }
+}
+
+impl<'a> Linker<'a> {
+    /// The methods that the class declares in this release.
+    pub fn methods(&self, class: ClassId) -> impl Iterator<Item = Method> {
+        let count = self.members(self.class(class), Kind::Method).list.len() as u32;
+        (0..count).filter_map(move |position| self.present_method(class, position, &mut { Levels::ALL }))
+    }
+
+    /// The fields that the class declares in this release.
+    pub fn fields(&self, class: ClassId) -> impl Iterator<Item = Field> {
+        let count = self.members(self.class(class), Kind::Field).list.len() as u32;
+        (0..count).filter_map(move |position| self.present_field(class, position, &mut { Levels::ALL }))
+    }
+
+    /// The method of this name and signature that the class itself declares.
+    pub fn declared_method(
+        &self,
+        class: ClassId,
+        name: MemberName<'_>,
+        levels: &mut Levels,
+    ) -> Option<Method> {
+        self.declared_method_keyed(class, name, name.key(), levels)
+    }
+
+    pub(super) fn declared_method_keyed(
+        &self,
+        class: ClassId,
+        name: MemberName<'_>,
+        key: u32,
+        levels: &mut Levels,
+    ) -> Option<Method> {
+        self.matching(self.class(class), Kind::Method, name, key)
+            .find_map(|at| self.present_method(class, at, levels))
+    }
+
+    pub(super) fn declared_field_keyed(
+        &self,
+        class: ClassId,
+        name: MemberName<'_>,
+        key: u32,
+        levels: &mut Levels,
+    ) -> Option<Field> {
+        self.matching(self.class(class), Kind::Field, name, key)
+            .find_map(|at| self.present_field(class, at, levels))
+    }
+
+    pub fn method_name(&self, method: Method) -> MemberName<'a> {
+        self.member_name(self.class(method.class), Kind::Method, method.position)
+    }
+
+    pub fn field_name(&self, field: Field) -> MemberName<'a> {
+        self.member_name(self.class(field.class), Kind::Field, field.position)
+    }
+
+    /// ART's PrettyMethod: `void a.B.m(int)`.
+    pub fn pretty_method(&self, method: Method) -> String {
+        self.method_name(method).pretty(&self.pretty_class(method.class))
+    }
+
+    /// Its index in its own dex file, if it is in one.
+    pub fn method_index(&self, method: Method) -> Option<MethodIdx> {
+        let class = self.class(method.class);
+        class.class_def().map(|_| MethodIdx(self.member(class, Kind::Method, method.position).index))
+    }
+
+    /// Its body. Abstract and native methods have none, nor has any of the boot table.
+    #[inline]
+    pub fn code(&self, method: Method) -> Option<CodeItem<'a>> {
+        let class = self.class(method.class);
+        CodeItem::at(class.class_def()?.dex, self.member(class, Kind::Method, method.position).code_offset)
+    }
+
+    /// What the boot table or a class file says of it: its levels, and how sure its flags are.
+    pub fn method_outline(&self, method: Method) -> Option<OutlineMember<'a>> {
+        let Definition::Outline(outline) = self.class(method.class).definition else { return None };
+        Some(outline.method(method.position))
+    }
+
+    /// The same for a field.
+    pub fn field_outline(&self, field: Field) -> Option<OutlineMember<'a>> {
+        let Definition::Outline(outline) = self.class(field.class).definition else { return None };
+        Some(outline.field(field.position))
+    }
+
+    /// The positions of the members that match, whatever their levels.
+    #[inline]
+    pub(super) fn matching(
+        &self,
+        class: &Class<'a>,
+        kind: Kind,
+        name: MemberName<'_>,
+        key: u32,
+    ) -> impl Iterator<Item = u32> {
+        let members = self.members(class, kind);
+        let wildcards =
+            matches!(class.definition, Definition::Outline(_)).then(|| members.with_key(WILDCARD));
+        // A name with a `?` of its own has no key that another class's member would have.
+        let all = if key == WILDCARD { 0..members.list.len() as u32 } else { 0..0 };
+        let candidates = members.with_key(key).chain(wildcards.into_iter().flatten()).chain(all);
+        candidates.filter(move |&position| self.member_name(class, kind, position).matches(name))
+    }
+
+    pub(super) fn present_method(
+        &self,
+        class: ClassId,
+        position: u32,
+        levels: &mut Levels,
+    ) -> Option<Method> {
+        self.flags_if_present(class, Kind::Method, position, levels).map(|flags| Method {
+            class,
+            position,
+            flags,
+        })
+    }
+
+    fn present_field(&self, class: ClassId, position: u32, levels: &mut Levels) -> Option<Field> {
+        self.flags_if_present(class, Kind::Field, position, levels).map(|flags| Field {
+            class,
+            position,
+            flags,
+        })
+    }
+
+    fn flags_if_present(
+        &self,
+        class: ClassId,
+        kind: Kind,
+        position: u32,
+        levels: &mut Levels,
+    ) -> Option<AccessFlags> {
+        let class = self.class(class);
+        if let Definition::Outline(outline) = class.definition {
+            let member = outline_member(outline, kind, position);
+            if !self.loaders.is_jvm() && !levels.observe(self.api, member.levels) {
+                return None;
+            }
+            *levels &= member.flags(self.api).1;
+        }
+        Some(self.member(class, kind, position).flags)
+    }
+
+    #[inline]
+    pub(super) fn member(&self, class: &Class<'a>, kind: Kind, position: u32) -> Member {
+        let absent = Member {
+            key: WILDCARD,
+            flags: AccessFlags::empty(),
+            index: crate::dex::NO_INDEX,
+            code_offset: 0,
+        };
+        self.members(class, kind).list.get(position as usize).copied().unwrap_or(absent)
+    }
+
+    pub(super) fn member_name(&self, class: &Class<'a>, kind: Kind, position: u32) -> MemberName<'a> {
+        let index = || self.member(class, kind, position).index;
+        match (class.definition, kind) {
+            (Definition::Dex(_, class_def), Kind::Field) => {
+                MemberName::of_field(class_def.dex, FieldIdx(index()))
+            }
+            (Definition::Dex(_, class_def), Kind::Method) => {
+                MemberName::of_method(class_def.dex, MethodIdx(index()))
+            }
+            (Definition::Outline(outline), _) => outline_name(outline_member(outline, kind, position), kind),
+            (Definition::Generated, _) => MemberName::field("?", "?"),
+        }
+    }
+
+    #[inline]
+    pub(super) fn members<'c>(&self, class: &'c Class<'a>, kind: Kind) -> &'c Members {
+        let members = if kind == Kind::Method { &class.methods } else { &class.fields };
+        members.get_or_init(|| Members::new(self.read_members(class.definition, kind)))
+    }
+
+    fn read_members(&self, definition: Definition<'a>, kind: Kind) -> Box<[Member]> {
+        match (definition, kind) {
+            (Definition::Dex(_, class_def), Kind::Field) => (class_def.data().fields())
+                .map(|field| {
+                    let key = MemberName::of_field(class_def.dex, field.index).key();
+                    Member { key, flags: field.flags, index: field.index.0, code_offset: 0 }
+                })
+                .collect(),
+            (Definition::Dex(source, class_def), Kind::Method) => {
+                let cache = self.dex_cache_of(source, class_def.dex);
+                (class_def.data().methods())
+                    .map(|method| {
+                        let (name, key) = cache.method_name(method.index);
+                        // ART sets the flag where an old compiler left it out.
+                        let implied = if name.name.0.starts_with(b"<") {
+                            AccessFlags::CONSTRUCTOR
+                        } else {
+                            AccessFlags::empty()
+                        };
+                        Member {
+                            key,
+                            flags: method.flags | implied,
+                            index: method.index.0,
+                            code_offset: method.code_offset,
+                        }
+                    })
+                    .collect()
+            }
+            (Definition::Outline(outline), _) => {
+                let count = if kind == Kind::Method { outline.method_count() } else { outline.field_count() };
+                (0..count)
+                    .map(|index| {
+                        let member = outline_member(outline, kind, index);
+                        let key = if member.descriptor.contains(&b'?') {
+                            WILDCARD
+                        } else {
+                            outline_name(member, kind).key()
+                        };
+                        let implied = if member.name.0.starts_with(b"<") {
+                            AccessFlags::CONSTRUCTOR
+                        } else {
+                            AccessFlags::empty()
+                        };
+                        Member { key, flags: member.flags(self.api).0 | implied, index, code_offset: 0 }
+                    })
+                    .collect()
+            }
+            (Definition::Generated, _) => Box::default(),
+        }
+    }
+}
+
+fn outline_member(outline: Outline<'_>, kind: Kind, position: u32) -> OutlineMember<'_> {
+    if kind == Kind::Method { outline.method(position) } else { outline.field(position) }
+}
+
+fn outline_name(member: OutlineMember<'_>, kind: Kind) -> MemberName<'_> {
+    let signature = match kind {
+        Kind::Field => Signature::Field(Descriptor(member.descriptor)),
+        Kind::Method => Signature::Text(MethodDescriptor(member.descriptor)),
+    };
+    MemberName { name: member.name, signature }
+}

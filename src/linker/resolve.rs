@@ -1,0 +1,238 @@
+//! Resolves an instruction's reference with every check that ART makes, in its order.
+
+use super::{
+    Answer, ClassId, DexCache, Failure, Field, History, Linker, Method, Miss, Reference, ReferenceFault,
+    Target,
+};
+use crate::dex::instruction::InvokeKind;
+use crate::dex::{FieldIdx, MethodIdx, ProtoIdx, TypeIdx};
+use crate::java::AccessFlags;
+use crate::loader::LoaderId;
+use crate::platform::{DALVIK, Levels, linking};
+
+/// Why a reference does not resolve, before it is put into words.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Unresolved {
+    /// This class does not load, or whether it does is not known.
+    Class(TypeIdx),
+    /// The member may be one that the boot table does not list for this class.
+    UnlistedMember(ClassId),
+    Fault(ReferenceFault),
+}
+
+impl From<ReferenceFault> for Unresolved {
+    fn from(fault: ReferenceFault) -> Self {
+        Self::Fault(fault)
+    }
+}
+
+impl<'a> Linker<'a> {
+    /// What an instruction of `referrer` gets, or throws, when it first runs.
+    pub fn resolve(
+        &self,
+        referrer: Method,
+        reference: Reference,
+        history: &mut History<'a>,
+    ) -> Answer<Target, Failure> {
+        let Some(cache) = self.dex_cache(referrer.class) else {
+            let result =
+                Err(Failure::CannotTell(format!("{} has no dex code", self.pretty_class(referrer.class))));
+            return Answer { result, levels: Levels::ALL };
+        };
+        let Answer { result, levels } = cache.resolve(referrer.class, reference);
+        Answer {
+            result: result.map_err(|unresolved| cache.failure(referrer, reference, unresolved, history)),
+            levels,
+        }
+    }
+}
+
+impl DexCache<'_, '_> {
+    /// [`Linker::resolve`] without building an exception; [`Self::failure`] does that.
+    #[inline]
+    pub fn resolve(self, referrer: ClassId, reference: Reference) -> Answer<Target, Unresolved> {
+        let mut site = Site { cache: self, referrer, levels: DALVIK.alike(self.linker.api) };
+        let result = match reference {
+            Reference::ClassConstant(index) => site.class(index).and_then(|class| site.accessible(class)),
+            Reference::Class(index) => site.verified_class(index).and_then(|class| site.accessible(class)),
+            Reference::NewInstance(index) => site.new_instance(index),
+            Reference::Field { index, is_static, is_write } => {
+                site.field(index, is_static, is_write).map(Target::Field)
+            }
+            Reference::Method { index, kind } => site.method(index, kind).map(Target::Method),
+            Reference::Polymorphic(index, proto) => {
+                let method = site.method(index, InvokeKind::Virtual);
+                method.and_then(|method| site.method_type(proto).and(Ok(Target::Method(method))))
+            }
+            Reference::MethodType(proto) => site.method_type(proto),
+        };
+        Answer { result, levels: site.levels }
+    }
+}
+
+/// One use of a reference.
+struct Site<'l, 'a> {
+    cache: DexCache<'l, 'a>,
+    referrer: ClassId,
+    levels: Levels,
+}
+
+impl Site<'_, '_> {
+    fn class(&mut self, index: TypeIdx) -> Result<ClassId, Unresolved> {
+        self.cache.class(index).within(&mut self.levels).map_err(|_| Unresolved::Class(index))
+    }
+
+    /// A class that Dalvik's verifier would have looked at.
+    fn verified_class(&mut self, index: TypeIdx) -> Result<ClassId, Unresolved> {
+        let class = self.class(index)?;
+        match self.cache.linker.breaks_pre_verification(self.referrer, class) {
+            true => Err(ReferenceFault::PreVerified(class.element()).into()),
+            false => Ok(class),
+        }
+    }
+
+    fn accessible(&self, class: ClassId) -> Result<Target, Unresolved> {
+        match self.cache.linker.can_access(self.referrer, class) {
+            true => Ok(Target::Class(class)),
+            false => Err(ReferenceFault::InaccessibleClass(class).into()),
+        }
+    }
+
+    /// `CheckObjectAlloc`.
+    fn new_instance(&mut self, index: TypeIdx) -> Result<Target, Unresolved> {
+        let id = self.verified_class(index)?;
+        let class = self.cache.linker.class(id);
+        let is_class_class = class.loader == LoaderId::BOOT && class.descriptor == "Ljava/lang/Class;";
+        if is_class_class || class.flags.intersects(AccessFlags::ABSTRACT | AccessFlags::INTERFACE) {
+            return Err(ReferenceFault::NotInstantiable(id).into());
+        }
+        self.accessible(id)
+    }
+
+    fn method_type(&mut self, index: ProtoIdx) -> Result<Target, Unresolved> {
+        let proto = self.cache.dex.proto(index);
+        [proto.return_type]
+            .into_iter()
+            .chain(proto.parameters.iter())
+            .try_for_each(|it| self.class(it).map(drop))?;
+        Ok(Target::MethodType)
+    }
+
+    /// `FindFieldFromCode`.
+    fn field(&mut self, index: FieldIdx, is_static: bool, is_write: bool) -> Result<Field, Unresolved> {
+        let (cache, linker) = (self.cache, self.cache.linker);
+        let named = self.verified_class(cache.dex.field_id(index).class)?;
+        let exists =
+            || linker.find_field(named, super::MemberName::of_field(cache.dex, index)).result.is_ok();
+        let field =
+            cache.field(index).within(&mut self.levels).map_err(|miss| missing(miss, named, exists()))?;
+        if field.flags.is_static() != is_static
+            && linker.field_outline(field).is_none_or(|outline| outline.known)
+        {
+            return Err(ReferenceFault::WrongKindOfField(field).into());
+        }
+        let is_sighting = || linker.field_outline(field).is_some_and(|outline| outline.hidden);
+        let access =
+            self.check_access(named, field.class, field.flags, ReferenceFault::InaccessibleField(field));
+        let is_forbidden_write = is_write && field.flags.is_final() && field.class != self.referrer;
+        let verdict =
+            access.and(if is_forbidden_write { Err(ReferenceFault::FinalField(field)) } else { Ok(()) });
+        verdict.or_else(|fault| if is_sighting() { Ok(()) } else { Err(fault.into()) }).map(|()| field)
+    }
+
+    /// `ResolveMethod`, with its checks of access and kind.
+    fn method(&mut self, index: MethodIdx, kind: InvokeKind) -> Result<Method, Unresolved> {
+        let (cache, linker) = (self.cache, self.cache.linker);
+        let named = self.verified_class(cache.dex.method_id(index).class)?;
+        let class = linker.class(named);
+        let is_wrong_kind = class.has_known_flags
+            && match kind {
+                InvokeKind::Interface => !class.is_interface(),
+                InvokeKind::Virtual => class.is_interface(),
+                InvokeKind::Direct => {
+                    class.is_interface()
+                        && cache.dex.header().version() < Some(linking::DEFAULT_METHODS_DEX_VERSION)
+                }
+                InvokeKind::Static | InvokeKind::Super => false,
+            };
+        if is_wrong_kind {
+            return Err(ReferenceFault::WrongKindOfClass(named).into());
+        }
+        let exists = || linker.find_method(named, cache.method_name(index).0).result.is_ok();
+        let method =
+            cache.method(index).within(&mut self.levels).map_err(|miss| missing(miss, named, exists()))?;
+        // Every array has a public clone(), which Object declares as protected.
+        let flags = if named.is_array() && linker.method_name(method).name == "clone" {
+            AccessFlags::PUBLIC
+        } else {
+            method.flags
+        };
+        if let Err(fault) =
+            self.check_access(named, method.class, flags, ReferenceFault::InaccessibleMethod(method))
+            && !linker.method_outline(method).is_some_and(|outline| outline.hidden)
+        {
+            return Err(fault.into());
+        }
+        let fits = match kind {
+            InvokeKind::Static => method.flags.is_static(),
+            InvokeKind::Direct => method.flags.is_direct() && !method.flags.is_static(),
+            InvokeKind::Virtual | InvokeKind::Interface => !method.flags.is_direct(),
+            InvokeKind::Super => !method.flags.is_static() && !method.flags.is_constructor(),
+        };
+        match (fits, kind) {
+            (false, _) if linker.method_outline(method).is_some_and(|outline| !outline.known) => Ok(method),
+            (false, _) => Err(ReferenceFault::WrongInvokeKind(method).into()),
+            (true, InvokeKind::Super) => Ok(self.super_method(named, method)?),
+            (true, _) => Ok(method),
+        }
+    }
+
+    /// `FindSuperMethodToCall`.
+    fn super_method(&mut self, named: ClassId, method: Method) -> Result<Method, ReferenceFault> {
+        let (linker, referrer) = (self.cache.linker, self.referrer);
+        let absent = ReferenceFault::NoSuchMember { class: method.class, hidden: false };
+        let is_supertype = linker.is_assignable(named, referrer, &mut self.levels) != Some(false);
+        let start = match linker.class(named).is_interface() {
+            true if is_supertype => named,
+            true if self.levels.observe(linker.api, linking::SUPER_OF_STRANGER_IS_NO_SUCH_METHOD) => {
+                return Err(absent);
+            }
+            true => return Err(ReferenceFault::NotImplemented { class: referrer, method }),
+            false => linker.class(referrer).superclass.filter(|_| is_supertype).ok_or(absent)?,
+        };
+        // Named through the caller's own class, the method may be one that its superclass lacks.
+        let inherited = match named == referrer && start != named {
+            true => linker.find_method(start, linker.method_name(method)).within(&mut self.levels).ok(),
+            false => Some(method),
+        };
+        let inherited = inherited.filter(|it| !it.flags.is_direct()).ok_or(absent)?;
+        linker.dispatch(start, inherited).within(&mut self.levels).map_err(|fault| match fault {
+            ReferenceFault::AbstractMethod { method, .. } => {
+                ReferenceFault::AbstractMethod { receiver: referrer, method }
+            }
+            other => other,
+        })
+    }
+
+    /// `ResolvedMethodAccessTest`: a member of an inaccessible class is reachable through a subclass.
+    fn check_access(
+        &self,
+        named: ClassId,
+        declaring: ClassId,
+        flags: AccessFlags,
+        denied: ReferenceFault,
+    ) -> Result<(), ReferenceFault> {
+        let linker = self.cache.linker;
+        if !linker.can_access(self.referrer, declaring) && !linker.can_access(self.referrer, named) {
+            return Err(ReferenceFault::InaccessibleClass(named));
+        }
+        if linker.can_access_member(self.referrer, declaring, flags) { Ok(()) } else { Err(denied) }
+    }
+}
+
+fn missing(miss: Miss, class: ClassId, exists: bool) -> Unresolved {
+    match miss {
+        Miss::Member => ReferenceFault::NoSuchMember { class, hidden: exists }.into(),
+        _ => Unresolved::UnlistedMember(class),
+    }
+}

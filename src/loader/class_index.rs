@@ -1,0 +1,94 @@
+//! Finds a loader's definitions of a name, at a cost that suits the number of questions.
+
+use std::hash::BuildHasher;
+use std::sync::OnceLock;
+use std::sync::atomic::{AtomicU32, Ordering};
+
+use foldhash::fast::RandomState;
+use hashbrown::HashTable;
+use smallvec::SmallVec;
+
+use super::{ClassId, ClassSource};
+use crate::java::Descriptor;
+
+/// Hashing a large app's names takes as long as about this many searches of its sorted tables.
+const SEARCHES_BEFORE_HASHING: u32 = 128;
+
+/// A loader's dex files are searched in place at first, and hashed once questions keep coming.
+#[derive(Default)]
+pub(super) struct ClassIndex {
+    searches: AtomicU32,
+    hashed: OnceLock<Hashed>,
+}
+
+struct Hashed {
+    hasher: RandomState,
+    definitions: HashTable<Definition>,
+}
+
+#[derive(Clone, Copy)]
+struct Definition {
+    /// Spares a visit to the dex for most names that merely share a bucket.
+    hash: u32,
+    /// The position in the loader's sources.
+    source: u32,
+    class: ClassId,
+}
+
+impl ClassIndex {
+    /// The definitions of `descriptor` in `sources`, in order. `sources` is the same in every call.
+    pub fn find<'a>(
+        &'a self,
+        sources: &'a [ClassSource],
+        descriptor: Descriptor<'a>,
+    ) -> impl Iterator<Item = ClassId> + 'a {
+        let hits = self.hashed(sources).map(|hashed| hashed.find(sources, descriptor));
+        sources.iter().enumerate().filter_map(move |(position, source)| match &hits {
+            Some(hits) if source.dex().is_some() => {
+                hits.iter().find(|hit| hit.source as usize == position).map(|hit| hit.class)
+            }
+            _ => source.find(descriptor),
+        })
+    }
+
+    fn hashed(&self, sources: &[ClassSource]) -> Option<&Hashed> {
+        self.hashed.get().or_else(|| {
+            let repays = self.searches.fetch_add(1, Ordering::Relaxed) >= SEARCHES_BEFORE_HASHING;
+            // Built on one thread: a rayon job that waited for it here could be stolen by its builder.
+            repays.then(|| self.hashed.get_or_init(|| Hashed::new(sources)))
+        })
+    }
+}
+
+impl Hashed {
+    fn new(sources: &[ClassSource]) -> Self {
+        let hasher = RandomState::default();
+        let count = sources.iter().filter_map(ClassSource::dex).map(|dex| dex.class_defs().len()).sum();
+        let mut definitions = HashTable::with_capacity(count);
+        for (position, source) in sources.iter().enumerate() {
+            for class_def in source.dex().into_iter().flat_map(|dex| dex.class_defs()) {
+                let hash = hasher.hash_one(class_def.descriptor()) as u32;
+                let definition =
+                    Definition { hash, source: position as u32, class: source.class_id(class_def.index.0) };
+                definitions.insert_unique(spread(hash), definition, |other| spread(other.hash));
+            }
+        }
+        Self { hasher, definitions }
+    }
+
+    fn find(&self, sources: &[ClassSource], descriptor: Descriptor<'_>) -> SmallVec<[Definition; 2]> {
+        if self.definitions.is_empty() {
+            return SmallVec::new();
+        }
+        let hash = self.hasher.hash_one(descriptor) as u32;
+        let matches = |found: &&Definition| {
+            found.hash == hash && sources[found.source as usize].descriptor(found.class) == descriptor
+        };
+        self.definitions.iter_hash(spread(hash)).filter(matches).copied().collect()
+    }
+}
+
+/// The table takes its bucket from a hash's low bits and its tag from the high ones.
+fn spread(hash: u32) -> u64 {
+    u64::from(hash) << 32 | u64::from(hash)
+}

@@ -1,0 +1,93 @@
+//! `nativeLibraryPathElements` and `findLibrary`.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use super::element::file_path;
+use super::{DexPathList, NativePath, NativeSource};
+use crate::archive::Entry;
+use crate::input::Input;
+use crate::platform::{Abi, Api, loading};
+
+/// What `findLibrary` returned, and where its bytes are.
+pub enum FoundLibrary<'a> {
+    File {
+        path: String,
+        host: PathBuf,
+    },
+    /// `extracted` tells a copy that the installer made from an entry that is mapped in place.
+    Entry {
+        path: String,
+        input: &'a Arc<Input>,
+        entry: &'a Entry,
+        extracted: bool,
+    },
+}
+
+impl FoundLibrary<'_> {
+    /// An APK's library is `app.apk!/lib/ABI/libx.so`, whether or not it was extracted.
+    pub fn path(&self) -> &str {
+        match self {
+            Self::File { path, .. } | Self::Entry { path, .. } => path,
+        }
+    }
+}
+
+impl DexPathList {
+    /// `findLibrary`, for a name that `mapLibraryName` has already made into `libx.so`.
+    pub fn find_library(&self, file_name: &str) -> Option<FoundLibrary<'_>> {
+        self.native_path.iter().find_map(|element| element.find(file_name))
+    }
+}
+
+impl NativePath {
+    /// `NativeLibraryElement.findNativeLibrary`. What the device's own directories hold is not known here.
+    pub fn find(&self, file_name: &str) -> Option<FoundLibrary<'_>> {
+        let in_archive = |input: &Input, entry: &Entry| {
+            format!("{}!/{}", file_path(input.path()), String::from_utf8_lossy(entry.name()))
+        };
+        match &self.source {
+            NativeSource::Directory(directory) => {
+                let (path, host) =
+                    (file_path(&format!("{}/{file_name}", self.text)), directory.join(file_name));
+                host.is_file().then_some(FoundLibrary::File { path, host })
+            }
+            NativeSource::Zip { input, folder } => {
+                let name = file_path(&format!("{folder}/{file_name}"));
+                let entry = input.archive()?.get(&name).filter(|entry| entry.is_stored())?;
+                Some(FoundLibrary::Entry { path: in_archive(input, entry), input, entry, extracted: false })
+            }
+            NativeSource::Extracted(_) => None,
+            NativeSource::System | NativeSource::Absent => None,
+        }
+    }
+}
+
+/// The constructor's elements: the library path, then `java.library.path`.
+pub(super) fn constructed(library_path: &[NativePath], api: Api, abi: Abi) -> Vec<NativePath> {
+    let is_directory =
+        |entry: &&NativePath| !matches!(entry.source, NativeSource::Zip { .. } | NativeSource::Absent);
+    let own = library_path
+        .iter()
+        .filter(|entry| api.has(loading::NATIVE_PATH_IS_UNFILTERED) || is_directory(entry));
+    let partitions = [
+        ("vendor", api.has(loading::VENDOR_LIBRARIES_COME_FIRST)),
+        ("system", true),
+        ("system_ext", api.has(loading::SYSTEM_EXT_LIBRARIES)),
+    ];
+    let bits = if abi.is_64_bit() && !api.has(crate::platform::DALVIK) { "64" } else { "" };
+    let system = partitions.into_iter().filter(|&(_, searched)| searched).map(|(partition, _)| NativePath {
+        text: format!("/{partition}/lib{bits}"),
+        source: NativeSource::System,
+    });
+    own.cloned().chain(system).collect()
+}
+
+/// `addNativePath`.
+pub(super) fn add(elements: &mut Vec<NativePath>, added: &[NativePath]) {
+    for entry in added {
+        if !elements.iter().any(|present| file_path(&present.text) == file_path(&entry.text)) {
+            elements.push(entry.clone());
+        }
+    }
+}
