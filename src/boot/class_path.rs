@@ -8,7 +8,7 @@ use rayon::prelude::*;
 use super::api_versions::ApiVersions;
 use super::{ClassPathEntry, device, listing, walk};
 use crate::Error;
-use crate::classfile::{JavaRelease, jimage};
+use crate::classfile::{Definer, JavaRelease, jimage};
 use crate::input::{Input, read_file};
 use crate::java::Descriptor;
 
@@ -148,7 +148,7 @@ impl BootFile {
             ));
         }
         let is_module = starts_with(listing::JMOD_MAGIC);
-        let entry = ClassPathEntry::new(input, JavaRelease::NEWEST)?;
+        let entry = ClassPathEntry::new(input, Definer::Boot)?;
         // Some of a JDK's modules only group others.
         if entry.len() == 0 && !is_module {
             return Ok(Self::Stripped(entry.input().path().into()));

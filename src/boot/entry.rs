@@ -9,7 +9,7 @@ use super::api_versions::ApiVersions;
 use super::listing::{self, Listing};
 use super::parsed::ParsedClass;
 use crate::Error;
-use crate::classfile::{ClassFile, ClassFileError, JavaRelease};
+use crate::classfile::{ClassFile, ClassFileError, Definer, JavaRelease};
 use crate::input::{self, Input};
 use crate::java::Descriptor;
 
@@ -18,7 +18,7 @@ pub struct ClassPathEntry {
     input: Arc<Input>,
     listing: Listing,
     classes: Box<[OnceLock<Box<Result<ParsedClass, ClassFileError>>>]>,
-    jvm: JavaRelease,
+    definer: Definer,
     versions: Option<ApiVersions>,
 }
 
@@ -30,13 +30,13 @@ impl ClassPathEntry {
 
     /// The JVM's release decides which class files are too new, and what a multi-release jar holds.
     pub fn open_for(input: Arc<Input>, jvm: JavaRelease) -> Result<Arc<Self>, Error> {
-        Self::new(input, jvm).map(Arc::new)
+        Self::new(input, Definer::Jvm(jvm)).map(Arc::new)
     }
 
-    pub(super) fn new(input: Arc<Input>, jvm: JavaRelease) -> Result<Self, Error> {
-        let listing = listing::list(&input, jvm)?;
+    pub(super) fn new(input: Arc<Input>, definer: Definer) -> Result<Self, Error> {
+        let listing = listing::list(&input, definer)?;
         let classes = listing.keys().map(|_| OnceLock::new()).collect();
-        Ok(Self { input, listing, classes, jvm, versions: None })
+        Ok(Self { input, listing, classes, definer, versions: None })
     }
 
     /// Gives its classes the levels that an SDK records.
@@ -82,7 +82,7 @@ impl ClassPathEntry {
             error => ClassFileError::Unreadable(error.to_string()),
         })?;
         let descriptor = self.descriptor(index);
-        let mut class = ParsedClass::new(descriptor, ClassFile::parse(&bytes, descriptor, self.jvm)?);
+        let mut class = ParsedClass::new(descriptor, ClassFile::parse(&bytes, descriptor, self.definer)?);
         if let Some(versions) = &self.versions {
             class.date(versions, |parent| self.find(parent).is_some());
         }

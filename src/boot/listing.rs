@@ -9,7 +9,7 @@ use indexmap::IndexMap;
 use super::walk;
 use crate::Error;
 use crate::archive::Archive;
-use crate::classfile::{JavaRelease, jimage};
+use crate::classfile::{Definer, JavaRelease, jimage};
 use crate::input::Input;
 use crate::java::mutf8;
 
@@ -26,14 +26,14 @@ pub(super) struct Location {
 }
 
 /// A file that is no archive holds nothing: a JVM passes over it.
-pub(super) fn list(input: &Input, jvm: JavaRelease) -> Result<Listing, Error> {
+pub(super) fn list(input: &Input, definer: Definer) -> Result<Listing, Error> {
     let bytes = input.bytes().map_or(&[][..], |bytes| bytes);
     if let Some(directory) = input.directory() {
         list_directory(directory)
     } else if jimage::is_image(bytes) {
         list_image(input.path(), bytes)
     } else if let Some(archive) = input.archive() {
-        list_archive(archive, if bytes.starts_with(JMOD_MAGIC) { "classes/" } else { "" }, jvm)
+        list_archive(archive, if bytes.starts_with(JMOD_MAGIC) { "classes/" } else { "" }, definer)
     } else {
         Ok(Listing::default())
     }
@@ -65,19 +65,22 @@ pub(super) fn is_default_module(name: &str) -> bool {
     !name.starts_with("jdk.incubator.")
 }
 
-fn list_archive(archive: &Archive, root: &str, jvm: JavaRelease) -> Result<Listing, Error> {
+fn list_archive(archive: &Archive, root: &str, definer: Definer) -> Result<Listing, Error> {
     let mut listing = Listing::default();
+    // The boot loader knows nothing of multi-release jars.
+    let serves = |release: &JavaRelease| matches!(definer, Definer::Jvm(jvm) if jvm >= JavaRelease::MULTI_RELEASE_JARS && jvm >= *release);
     let mut versioned = BTreeMap::<_, Vec<_>>::new();
     for name in archive.entries().filter_map(|entry| str::from_utf8(entry.name()).ok()) {
         match name.strip_prefix("META-INF/versions/").and_then(|rest| rest.split_once('/')) {
             Some((release, path)) => {
-                let release = release.parse().ok().map(JavaRelease).filter(|&release| release <= jvm);
-                versioned.entry(release).or_default().extend(release.and_then(|_| class_file(path, name)));
+                if let Some(release) = release.parse().ok().map(JavaRelease).filter(serves) {
+                    versioned.entry(release).or_default().extend(class_file(path, name));
+                }
             }
             None => listing.extend(name.strip_prefix(root).and_then(|path| class_file(path, name))),
         }
     }
-    if !versioned.is_empty() && jvm >= JavaRelease::MULTI_RELEASE_JARS && is_multi_release(archive)? {
+    if !versioned.is_empty() && is_multi_release(archive)? {
         listing.extend(versioned.into_values().flatten());
     }
     Ok(listing)

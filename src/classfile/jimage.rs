@@ -6,6 +6,7 @@
 use std::ops::Range;
 
 use crate::java::Mutf8;
+use crate::limits::boot::MAX_IMAGE_NAME_BYTES;
 
 const MAGIC: u32 = 0xcafe_dada;
 const HEADER_SIZE: usize = 28;
@@ -35,8 +36,7 @@ pub fn classes(image: &[u8]) -> Option<Vec<ImageClass<'_>>> {
     let (locations, strings, files_start) = (locations?, strings?, image.len() - rest.len());
     let string = |offset: usize| {
         let tail = strings.get(offset..)?;
-        // No name in a class file is longer, and the bound keeps a damaged index from costing more.
-        Some(Mutf8(&tail[..memchr::memchr(0, &tail[..tail.len().min(u16::MAX.into())])?]))
+        Some(Mutf8(&tail[..memchr::memchr(0, &tail[..tail.len().min(MAX_IMAGE_NAME_BYTES)])?]))
     };
 
     let mut classes = Vec::new();

@@ -3,6 +3,8 @@
 mod error;
 mod file;
 pub mod jimage;
+mod legal;
+mod member;
 mod pool;
 mod release;
 #[cfg(test)]
@@ -11,5 +13,6 @@ pub mod sample;
 mod tests;
 
 pub use error::ClassFileError;
-pub use file::{ClassFile, Member};
+pub use file::{ClassFile, Definer};
+pub use member::Member;
 pub use release::JavaRelease;

@@ -18,6 +18,7 @@ impl JavaRelease {
     pub(super) const EXPLICIT_ABSTRACT: Self = Self(6);
     /// From here on a class file's minor version is zero, or marks a preview.
     const FIXED_MINOR_VERSION: Self = Self(12);
+    pub(super) const DEFAULT_METHODS: Self = Self(8);
     pub(super) const SEALED_CLASSES: Self = Self(17);
     pub const MULTI_RELEASE_JARS: Self = Self(9);
 
@@ -26,7 +27,7 @@ impl JavaRelease {
         Some(Self::of_major(u16::from_be_bytes(*bytes.get(6..)?.first_chunk()?)))
     }
 
-    fn of_major(major: u16) -> Self {
+    pub(super) fn of_major(major: u16) -> Self {
         Self(major.saturating_sub(MAJOR_VERSION_BASE))
     }
 
@@ -34,8 +35,8 @@ impl JavaRelease {
         self.0 + MAJOR_VERSION_BASE
     }
 
-    /// HotSpot's verify_class_version. Returns the release that the file was compiled for.
-    pub(super) fn accept(self, major: u16, minor: u16) -> Result<Self, ClassFileError> {
+    /// HotSpot's verify_class_version.
+    pub(super) fn accept(self, major: u16, minor: u16) -> Result<(), ClassFileError> {
         let release = Self::of_major(major);
         let fixed_minor = release >= Self::FIXED_MINOR_VERSION;
         if release > self {
@@ -45,7 +46,7 @@ impl JavaRelease {
         } else if major <= MAJOR_VERSION_BASE || fixed_minor && minor != 0 {
             Err(ClassFileError::InvalidVersion { major, minor })
         } else {
-            Ok(release)
+            Ok(())
         }
     }
 

@@ -7,7 +7,7 @@ use crate::java::Descriptor;
 const A: Descriptor<'_> = Descriptor::of("Lp/A;");
 
 fn parse(bytes: &[u8]) -> Result<ClassFile<'_>, ClassFileError> {
-    ClassFile::parse(bytes, A, JavaRelease(17))
+    ClassFile::parse(bytes, A, Definer::Jvm(JavaRelease(17)))
 }
 
 #[test]
@@ -52,11 +52,30 @@ fn each_fault_has_the_jdks_text() {
             Sample { methods: &["m"], method_flags: 1, ..a() }.bytes(),
             "ClassFormatError: Absent Code attribute in",
         ),
+        (
+            Sample { methods: &["m"], method_flags: 0x411, ..a() }.bytes(),
+            "ClassFormatError: Method m in class p/A has illegal modifiers: 0x411",
+        ),
+        (
+            Sample { methods: &["a.b"], ..a() }.bytes(),
+            "ClassFormatError: Illegal method name \"a.b\" in class p/A",
+        ),
+        (
+            Sample { methods: &["\0"], ..a() }.bytes(),
+            "ClassFormatError: Illegal UTF8 string in constant pool",
+        ),
+        (Sample { interfaces: &["p.I"], ..a() }.bytes(), "ClassFormatError: Illegal class name \"p.I\""),
     ];
     for (bytes, expected) in cases {
         let thrown = parse(&bytes).unwrap_err().throwable(A).unwrap().to_string();
         assert!(thrown.starts_with(&format!("java.lang.{expected}")), "{thrown}");
     }
+}
+
+#[test]
+fn the_boot_loader_takes_a_jar_of_signatures_from_any_release() {
+    let bytes = Sample { major: 99, methods: &["m"], method_flags: 1, ..Sample::new("p/A") }.bytes();
+    assert_eq!(ClassFile::parse(&bytes, A, Definer::Boot).unwrap().methods[0].name, "m");
 }
 
 #[test]
@@ -70,6 +89,16 @@ fn a_file_cut_anywhere_is_truncated() {
     }
     .bytes();
     assert!((0..bytes.len()).all(|length| parse(&bytes[..length]).unwrap_err() == ClassFileError::Truncated));
+}
+
+#[test]
+fn one_long_name_used_over_and_over_is_past_a_limit() {
+    let mut bytes =
+        Sample { interfaces: vec![&*"I".repeat(60_000).leak()].leak(), ..Sample::new("p/A") }.bytes();
+    // The file ends: one interface, constant 6, then no fields, methods or attributes.
+    bytes.truncate(bytes.len() - 10);
+    bytes.extend([&[16, 0][..], &[0, 6].repeat(16 << 8), &[0; 6]].concat());
+    assert!(matches!(parse(&bytes), Err(ClassFileError::Limit(_))));
 }
 
 #[test]
