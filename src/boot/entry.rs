@@ -23,11 +23,6 @@ pub struct ClassPathEntry {
 }
 
 impl ClassPathEntry {
-    /// Opens it as a JVM of the newest release would.
-    pub fn open(input: Arc<Input>) -> Result<Arc<Self>, Error> {
-        Self::open_for(input, JavaRelease::NEWEST)
-    }
-
     /// The JVM's release decides which class files are too new, and what a multi-release jar holds.
     pub fn open_for(input: Arc<Input>, jvm: JavaRelease) -> Result<Arc<Self>, Error> {
         Self::new(input, Definer::Jvm(jvm)).map(Arc::new)
