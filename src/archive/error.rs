@@ -43,6 +43,8 @@ pub enum ZipError {
     UnknownMethod(u16),
     #[error("its compressed data is damaged")]
     BadDeflate,
+    #[error("its compressed data ends long before its headers say")]
+    Padded,
     #[error("it is smaller than its headers say")]
     Smaller,
     #[error("it is larger than its headers say")]
@@ -72,7 +74,9 @@ impl ZipError {
             Self::DuplicateName => "Duplicate entries in archive",
             Self::BadName => "Invalid entry name",
             Self::NotFound => "Entry not found",
-            Self::HeaderMismatch | Self::DescriptorMismatch | Self::Smaller => "Inconsistent information",
+            Self::HeaderMismatch | Self::DescriptorMismatch | Self::Padded | Self::Smaller => {
+                "Inconsistent information"
+            }
             // Extraction returns -1, which happens to be the code for this.
             Self::UnknownMethod(_) => "Iteration ended",
             Self::BadDeflate => "Zlib error",

@@ -3,7 +3,7 @@
 use std::io;
 
 use bytes::Bytes;
-use libdeflater::{DecompressionError, Decompressor};
+use libdeflate_sys as sys;
 use memmap2::MmapMut;
 use serde::Serialize;
 
@@ -12,6 +12,8 @@ use crate::limits::input as limits;
 
 /// Deflate can do no better than 258 bytes for two bits.
 const BEST_RATIO: u64 = 1032;
+/// libziparchive feeds zlib this much at a time.
+const READ_SIZE: usize = 32 << 10;
 const HUGE_PAGE: usize = 2 << 20;
 
 /// Where some content lies in a file, and how it is packed.
@@ -23,6 +25,20 @@ pub struct Span {
     /// The size of the content, as declared.
     pub size: u64,
     pub deflated: bool,
+}
+
+/// The content of a [`Span`].
+#[derive(Clone)]
+pub struct Content {
+    pub bytes: Bytes,
+    /// The deflate stream ended a whole read before the data did, which libziparchive refuses.
+    pub is_padded: bool,
+}
+
+impl From<Bytes> for Content {
+    fn from(bytes: Bytes) -> Self {
+        Self { bytes, is_padded: false }
+    }
 }
 
 impl Span {
@@ -56,31 +72,65 @@ impl Span {
     }
 
     /// The content. The outer error is the host's: it has no memory for it.
-    pub fn extract(self, file: &Bytes) -> io::Result<Result<Bytes, ZipError>> {
+    pub fn extract(self, file: &Bytes) -> io::Result<Result<Content, ZipError>> {
         let Some(packed) = self.packed(file) else {
             return Ok(Err(ZipError::DataOutOfBounds));
         };
         if !self.deflated {
-            return Ok(Ok(file.slice_ref(packed)));
+            return Ok(Ok(file.slice_ref(packed).into()));
         }
         let capacity = usize::try_from(self.capacity()).map_err(io::Error::other)?;
         if capacity < HUGE_PAGE {
-            return Ok(self.inflate(packed, vec![0; capacity], capacity));
+            return self.inflate(packed, vec![0; capacity], capacity);
         }
-        Ok(self.inflate(packed, fresh_pages(capacity)?, capacity))
+        self.inflate(packed, fresh_pages(capacity)?, capacity)
     }
 
-    fn inflate<B>(self, packed: &[u8], mut buffer: B, capacity: usize) -> Result<Bytes, ZipError>
+    fn inflate<B>(
+        self,
+        packed: &[u8],
+        mut buffer: B,
+        capacity: usize,
+    ) -> io::Result<Result<Content, ZipError>>
     where
         B: AsRef<[u8]> + AsMut<[u8]> + Send + 'static,
     {
-        match Decompressor::new().deflate_decompress(packed, &mut buffer.as_mut()[..capacity]) {
-            Ok(size) if size as u64 == self.size => Ok(Bytes::from_owner(buffer).slice(..size)),
-            Ok(_) => Err(ZipError::Smaller),
-            Err(DecompressionError::InsufficientSpace) => Err(ZipError::Larger),
-            Err(DecompressionError::BadData) => Err(ZipError::BadDeflate),
-        }
+        let (result, read, written) = decompress(packed, &mut buffer.as_mut()[..capacity])?;
+        Ok(match result {
+            sys::libdeflate_result_LIBDEFLATE_SUCCESS if written as u64 == self.size => Ok(Content {
+                bytes: Bytes::from_owner(buffer).slice(..written),
+                is_padded: read.next_multiple_of(READ_SIZE) < packed.len(),
+            }),
+            sys::libdeflate_result_LIBDEFLATE_SUCCESS => Err(ZipError::Smaller),
+            sys::libdeflate_result_LIBDEFLATE_INSUFFICIENT_SPACE => Err(ZipError::Larger),
+            _ => Err(ZipError::BadDeflate),
+        })
     }
+}
+
+/// libdeflate's result, and how much it read and wrote. Its safe wrapper does not tell how much it read.
+fn decompress(input: &[u8], output: &mut [u8]) -> io::Result<(sys::libdeflate_result, usize, usize)> {
+    let (mut read, mut written) = (0, 0);
+    // SAFETY: the decompressor is checked, used by this thread alone and freed once; libdeflate stays
+    // within the two lengths, which are those of live slices.
+    let result = unsafe {
+        let decompressor = sys::libdeflate_alloc_decompressor();
+        if decompressor.is_null() {
+            return Err(io::ErrorKind::OutOfMemory.into());
+        }
+        let result = sys::libdeflate_deflate_decompress_ex(
+            decompressor,
+            input.as_ptr().cast(),
+            input.len(),
+            output.as_mut_ptr().cast(),
+            output.len(),
+            &mut read,
+            &mut written,
+        );
+        sys::libdeflate_free_decompressor(decompressor);
+        result
+    };
+    Ok((result, read, written))
 }
 
 /// Zeroed once, by the kernel, as it is first written.

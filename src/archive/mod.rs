@@ -24,7 +24,7 @@ use directory::Directory;
 pub use directory::Entry;
 use end::End;
 pub use error::ZipError;
-pub use inflate::Span;
+pub use inflate::{Content, Span};
 use local::LocalHeader;
 pub use local::Located;
 
@@ -92,7 +92,8 @@ impl Archive {
         let span = Span::of(entry, header.data_offset, entry.is_deflated());
         self.check_limits(entry, span)?;
         let extracted = span.extract(&self.bytes).map_err(|error| Error::unreadable(&*self.path, error))?;
-        extracted.map_err(unreadable)
+        let content = extracted.map_err(unreadable)?;
+        if content.is_padded { Err(unreadable(ZipError::Padded)) } else { Ok(content.bytes) }
     }
 
     /// An entry's content, however its headers disagree: for explaining what Android refused.
@@ -100,7 +101,7 @@ impl Archive {
         let offset = LocalHeader::of(self, entry).ok()?.data_offset;
         let span = Span::of(entry, offset, !entry.is_stored());
         self.check_limits(entry, span).ok()?;
-        span.extract(&self.bytes).ok()?.ok()
+        Some(span.extract(&self.bytes).ok()?.ok()?.bytes)
     }
 
     /// Refuses to extract from a decompression bomb. It trusts no declared size and allocates nothing.

@@ -9,15 +9,15 @@ use super::cache::CacheEntry;
 use super::failure::DexFault;
 use super::{Cache, Input, schedule, survey};
 use crate::Error;
-use crate::archive::{Span, ZipError};
+use crate::archive::{Content, Span, ZipError};
 use crate::dex::{DexFile, Header, validate};
 use crate::limits::input as limits;
-use crate::platform::{Api, Levels};
+use crate::platform::{self, Api, Levels};
 
 /// What is known about the content of one [`Span`].
 #[derive(Clone)]
 pub struct Part {
-    pub content: Result<Bytes, ZipError>,
+    pub content: Result<Content, ZipError>,
     pub judgements: Vec<Arc<Judgement>>,
 }
 
@@ -99,7 +99,7 @@ impl Input {
         Ok(part)
     }
 
-    fn extract(&self, span: Span) -> Result<Result<Bytes, ZipError>, Error> {
+    fn extract(&self, span: Span) -> Result<Result<Content, ZipError>, Error> {
         let content = span.extract(&self.bytes).map_err(|error| Error::unreadable(&self.path, error))?;
         if span.deflated {
             self.release(span);
@@ -126,12 +126,15 @@ pub fn logical_files(content: &Bytes) -> impl Iterator<Item = DexFile> {
     std::iter::successors(Some(DexFile::new(content.clone(), 0)), next)
 }
 
-fn judge(path: &str, content: &Bytes, api: Api) -> Result<Judgement, Error> {
-    if logical_files(content).nth(limits::DEX_FILES).is_some() {
+fn judge(path: &str, content: &Content, api: Api) -> Result<Judgement, Error> {
+    if logical_files(&content.bytes).nth(limits::DEX_FILES).is_some() {
         return Err(survey::too_many_dex_files(path));
     }
     let mut judgement = Judgement { accepted: Vec::new(), fault: None, levels: Levels::ALL };
-    for dex in logical_files(content) {
+    if content.is_padded && !judgement.levels.observe(api, platform::DALVIK) {
+        return Ok(Judgement { fault: Some(DexFault::Extraction(ZipError::Padded)), ..judgement });
+    }
+    for dex in logical_files(&content.bytes) {
         judgement.fault = find_fault(&dex, api, &mut judgement.levels);
         if judgement.fault.is_some() {
             break;

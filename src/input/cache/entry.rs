@@ -12,7 +12,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Cache;
 use super::shelf::FileKind;
-use crate::archive::Span;
+use crate::archive::{Content, Span};
 use crate::input::identity::{Identity, TIMESTAMP_STEP};
 use crate::input::unpack::{self, Judgement, Part};
 use crate::input::{Input, file, identity, schedule};
@@ -27,7 +27,7 @@ struct Index {
 
 #[derive(Serialize, Deserialize)]
 struct IndexedPart {
-    /// `None` for a stored dex file, which is mapped from the input, and for one that does not inflate.
+    /// `None` for a stored dex file, which is mapped from the input, and for one that does not inflate cleanly.
     inflated: Option<Inflated>,
     /// Sets of levels at which it passed. A fault is never kept, but found again.
     valid_on: Vec<String>,
@@ -83,7 +83,7 @@ impl<'a> CacheEntry<'a> {
                     levels,
                 })
             });
-            Some(Part { judgements: judgements.collect(), content: Ok(content) })
+            Some(Part { judgements: judgements.collect(), content: Ok(content.into()) })
         });
         let parts = parts.collect();
         tracing::debug!(path = self.input.path, key = %self.key, "found in the cache");
@@ -145,7 +145,8 @@ impl<'a> CacheEntry<'a> {
     fn write_data(&self, parts: &[Part]) -> io::Result<Index> {
         let (mut index, mut pieces, mut end) = (Index { data: None, parts: Vec::new() }, Vec::new(), 0);
         for (span, part) in self.spans.iter().zip(parts) {
-            let inflated = part.content.as_ref().ok().filter(|_| span.deflated).map(|content| {
+            let sound = part.content.as_ref().ok().filter(|content| span.deflated && !content.is_padded);
+            let inflated = sound.map(|Content { bytes: content, .. }| {
                 pieces.push(&content[..]);
                 end += content.len();
                 Inflated { range: end - content.len()..end, crc32: libdeflater::crc32(content) }

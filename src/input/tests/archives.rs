@@ -60,6 +60,16 @@ fn a_wrong_data_descriptor_passes_only_where_the_dex_is_mapped() {
 }
 
 #[test]
+fn art_refuses_padding_only_if_it_leaves_a_whole_read_undone() {
+    let padded_to = |length| {
+        let mut entry = deflated("classes.dex", &dex(35, 0));
+        entry.packed.resize(length, 0);
+        opens_on(&zip(&[entry]))
+    };
+    assert_eq!([padded_to(32768), padded_to(32769)], ["19-36", "19-20"]);
+}
+
+#[test]
 fn an_entry_may_lie_inside_another() {
     let inner = stored("classes.dex", &dex(35, 0));
     let outer = stored("outer", &zip(std::slice::from_ref(&inner)));
