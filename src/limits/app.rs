@@ -12,8 +12,11 @@ pub const XML_ATTRIBUTES: usize = 2_000_000;
 /// How many references lead from an attribute to its value. Android stops at 20 as well.
 pub const REFERENCE_DEPTH: usize = 20;
 
-/// The APKs or modules in one bundle. A large APK set from bundletool has a few thousand.
+/// The APKs in one bundle. A large APK set from bundletool has a few thousand.
 pub const BUNDLE_APKS: usize = 20_000;
+
+/// The modules in one `.aab`. Google Play takes about 150.
+pub const BUNDLE_MODULES: usize = 500;
 
 /// How many times its own size the APKs in a bundle may be, beyond [`BUNDLE_FREE_BYTES`].
 pub const BUNDLE_INFLATION: u64 = 20;
