@@ -1,0 +1,105 @@
+//! The rules: one file each, with its explanation and its check.
+
+use std::fmt;
+use std::str::FromStr;
+
+use serde::{Serialize, Serializer};
+
+use crate::Error;
+
+/// What a rule is for. `dexload rules`, the manual and SARIF all print this.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct Explanation {
+    /// The stable name: `missing-class`.
+    pub code: &'static str,
+    /// One line, without a full stop.
+    pub title: &'static str,
+    /// When it fires. This and the fields below are Markdown paragraphs, unwrapped.
+    pub what: &'static str,
+    /// What the device does, and how apps come to this.
+    pub why: &'static str,
+    /// A typical case.
+    pub example: &'static str,
+    /// What to do.
+    pub fix: &'static str,
+    /// What a finding's `subject` is.
+    pub subject: &'static str,
+}
+
+macro_rules! rules {
+    ($($rule:ident in $module:ident,)*) => {
+        $(pub(super) mod $module;)*
+
+        /// A kind of fault. It prints, and parses, as its code.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+        #[allow(missing_docs)]
+        pub enum Rule {
+            $($rule,)*
+        }
+
+        impl Rule {
+            /// Every rule, in the order in which a device meets their faults.
+            pub const ALL: &'static [Rule] = &[$(Self::$rule,)*];
+
+            /// What it is for.
+            pub fn explanation(self) -> &'static Explanation {
+                match self {
+                    $(Self::$rule => &$module::EXPLANATION,)*
+                }
+            }
+        }
+    };
+}
+
+rules! {
+    UnloadedDex in unloaded_dex,
+    NotInstallable in not_installable,
+    MissingClass in missing_class,
+    MissingMethod in missing_method,
+    MissingField in missing_field,
+    NewApi in new_api,
+    IncompatibleChange in incompatible_change,
+    IllegalAccess in illegal_access,
+    AbstractMethod in abstract_method,
+    VerifyError in verify_error,
+    MissingComponent in missing_component,
+    ShadowedClass in shadowed_class,
+    LoaderConflict in loader_conflict,
+    IneffectivePatch in ineffective_patch,
+    MissingLibrary in missing_library,
+    BadLibrary in bad_library,
+    MissingJni in missing_jni,
+    StaleProfile in stale_profile,
+}
+
+impl Rule {
+    /// The stable name: `missing-class`.
+    pub fn code(self) -> &'static str {
+        self.explanation().code
+    }
+}
+
+impl fmt::Display for Rule {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(self.code())
+    }
+}
+
+impl FromStr for Rule {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self, Error> {
+        let code = text.trim().to_ascii_lowercase().replace('_', "-");
+        Self::ALL.iter().copied().find(|rule| rule.code() == code).ok_or_else(|| {
+            let codes: Vec<_> = Self::ALL.iter().map(|rule| rule.code()).collect();
+            Error::Usage(format!("`{text}` is not a rule; there are: {}", codes.join(", ")))
+        })
+    }
+}
+
+impl Serialize for Rule {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.serialize_str(self.code())
+    }
+}
