@@ -1,11 +1,15 @@
 //! `class_data_item`: a class's fields and methods.
+//!
+//! The items are decoded once, while their lists are checked; the cross-checks read the result.
+
+use std::ops::Range;
 
 use super::fault::{Checked, check_index, ensure, fault};
 use super::flags::{Accepted, Field, Method, Shape};
 use super::ids::MemberId;
 use super::layout::Items;
 use super::links::Links;
-use super::map::{ItemType, MapItem};
+use super::map::ItemType;
 use super::reader::Reader;
 use super::{File, values};
 use crate::dex::cursor::u32_at;
@@ -16,69 +20,88 @@ use crate::platform::dex_format::{
     NARROW_INDICES_CHECKED,
 };
 
+const FIELD_MARK: u8 = 1;
+const METHOD_MARK: u8 = 2;
+
 /// The sizes of the static, instance, direct and virtual lists.
+type Sizes = [u32; 4];
+
 #[inline(always)]
-fn read_sizes(rest: &mut Reader<'_>) -> Option<[u32; 4]> {
+fn read_sizes(rest: &mut Reader<'_>) -> Option<Sizes> {
     Some([rest.small_uleb128()?, rest.small_uleb128()?, rest.small_uleb128()?, rest.small_uleb128()?])
 }
 
-/// The difference from the previous index, and the flags.
-#[inline(always)]
-fn read_field(rest: &mut Reader<'_>) -> Option<(u32, AccessFlags)> {
-    Some((rest.small_uleb128()?, AccessFlags::from_bits_retain(rest.small_uleb128()?)))
+/// `encoded_field` or `encoded_method`.
+#[derive(Clone, Copy)]
+struct Member {
+    index: u32,
+    flags: AccessFlags,
+    code_offset: u32,
 }
 
-/// The same, and the code's offset.
-#[inline(always)]
-fn read_method(rest: &mut Reader<'_>) -> Option<(u32, AccessFlags, u32)> {
-    let (step, flags) = read_field(rest)?;
-    Some((step, flags, rest.any_uleb128()?))
+/// The whole section, in the file's order.
+#[derive(Default)]
+pub(super) struct Decoded {
+    items: Vec<Sizes>,
+    members: Vec<Member>,
 }
 
 /// Checks each item's four lists by themselves.
 pub(super) struct Lists<'a> {
     file: &'a File<'a>,
-    /// For each field, the offset of the last item that listed it as static.
-    static_in: Vec<u32>,
-    /// For each method, the offset of the last item that listed it as direct.
-    direct_in: Vec<u32>,
+    pub decoded: Decoded,
+    /// For each index, whether any item has listed it as a static field, and as a direct method.
+    marks: Vec<u8>,
 }
 
 impl<'a> Lists<'a> {
     pub fn new(file: &'a File<'a>) -> Self {
-        let per_member = |table: Section| vec![0; file.dex.items::<8>(table).len()];
-        Self {
-            file,
-            static_in: per_member(file.header.field_ids),
-            direct_in: per_member(file.header.method_ids),
-        }
+        let ids =
+            [file.header.field_ids, file.header.method_ids].map(|table| file.dex.items::<8>(table).len());
+        let decoded = Decoded { items: Vec::new(), members: Vec::with_capacity(ids.iter().sum()) };
+        Self { file, decoded, marks: vec![0; ids[0].max(ids[1])] }
     }
 
     #[inline(always)]
     pub fn check(&mut self, item: &mut Reader<'a>) -> Checked {
         // Only here does ART stop reading at the end of the data section.
-        let bytes = item.bytes.get(..self.file.data.end).unwrap_or(item.bytes);
-        let (mut rest, offset) = (Reader { bytes, at: item.at }, item.at as u32);
-        let [statics, instances, directs, virtuals] =
-            read_sizes(&mut rest).ok_or_else(|| fault!("class_data_item read out of bounds"))?;
-        self.check_fields::<true>(&mut rest, statics, offset)?;
-        self.check_fields::<false>(&mut rest, instances, offset)?;
-        self.check_methods::<true>(&mut rest, directs, offset)?;
-        self.check_methods::<false>(&mut rest, virtuals, offset)?;
+        let mut rest =
+            Reader { bytes: item.bytes.get(..self.file.data.end).unwrap_or(item.bytes), at: item.at };
+        let sizes = read_sizes(&mut rest).ok_or_else(|| fault!("class_data_item read out of bounds"))?;
+        self.decoded.items.push(sizes);
+        let [statics, instances, directs, virtuals] = sizes;
+        self.check_fields::<true>(&mut rest, statics, 0..0)?;
+        self.check_fields::<false>(&mut rest, instances, self.last(statics))?;
+        self.check_methods::<true>(&mut rest, directs, 0..0)?;
+        self.check_methods::<false>(&mut rest, virtuals, self.last(directs))?;
         item.at = rest.at;
         Ok(())
     }
 
     #[inline(always)]
-    fn check_fields<const STATIC: bool>(&mut self, rest: &mut Reader<'_>, count: u32, item: u32) -> Checked {
+    fn last(&self, count: u32) -> Range<usize> {
+        self.decoded.members.len() - count as usize..self.decoded.members.len()
+    }
+
+    #[inline(always)]
+    fn check_fields<const STATIC: bool>(
+        &mut self,
+        rest: &mut Reader<'_>,
+        count: u32,
+        statics: Range<usize>,
+    ) -> Checked {
         let (file, list) = (self.file, if STATIC { "static field" } else { "instance field" });
         let mut index = 0;
         for _ in 0..count {
-            let (step, flags) = read_field(rest).ok_or_else(|| fault!("encoded_field read out of bounds"))?;
+            let (Some(step), Some(flags)) = (rest.small_uleb128(), rest.small_uleb128()) else {
+                return Err(fault!("encoded_field read out of bounds"));
+            };
+            let flags = AccessFlags::from_bits_retain(flags);
             index = advance(file, index, step, file.header.field_ids, ("class_data_item field_idx", list))?;
             ensure!(flags.is_static() == STATIC, "Static/instance field not in expected list");
             ensure!(
-                !in_both_lists::<STATIC>(&mut self.static_in, index, item) || !file.has(DISTINCT_FIELD_LISTS),
+                !self.add::<STATIC>(Member { index, flags, code_offset: 0 }, FIELD_MARK, &statics)
+                    || !file.has(DISTINCT_FIELD_LISTS),
                 "Found instance field with same index as static field: {index}"
             );
         }
@@ -86,18 +109,42 @@ impl<'a> Lists<'a> {
     }
 
     #[inline(always)]
-    fn check_methods<const DIRECT: bool>(&mut self, rest: &mut Reader<'_>, count: u32, item: u32) -> Checked {
+    fn check_methods<const DIRECT: bool>(
+        &mut self,
+        rest: &mut Reader<'_>,
+        count: u32,
+        directs: Range<usize>,
+    ) -> Checked {
         let (file, list) = (self.file, if DIRECT { "direct method" } else { "virtual method" });
         let mut index = 0;
         for _ in 0..count {
-            let (step, ..) = read_method(rest).ok_or_else(|| fault!("encoded_method read out of bounds"))?;
+            let (Some(step), Some(flags), Some(code_offset)) =
+                (rest.small_uleb128(), rest.small_uleb128(), rest.small_uleb128())
+            else {
+                return Err(fault!("encoded_method read out of bounds"));
+            };
             index = advance(file, index, step, file.header.method_ids, ("class_data_item method_idx", list))?;
+            let method = Member { index, flags: AccessFlags::from_bits_retain(flags), code_offset };
             ensure!(
-                !in_both_lists::<DIRECT>(&mut self.direct_in, index, item) || !file.has(MEMBER_RULES),
+                !self.add::<DIRECT>(method, METHOD_MARK, &directs) || !file.has(MEMBER_RULES),
                 "Found virtual method with same index as direct method: {index}"
             );
         }
         Ok(())
+    }
+
+    /// Records a member of the `FIRST` list of its kind, or else of the second; then says whether it is
+    /// in `first` too.
+    #[inline(always)]
+    fn add<const FIRST: bool>(&mut self, member: Member, mark: u8, first: &Range<usize>) -> bool {
+        self.decoded.members.push(member);
+        let Some(marks) = self.marks.get_mut(member.index as usize) else { return false };
+        if FIRST {
+            *marks |= mark;
+            return false;
+        }
+        let first = || &self.decoded.members[first.clone()];
+        *marks & mark != 0 && first().binary_search_by_key(&member.index, |other| other.index).is_ok()
     }
 }
 
@@ -118,17 +165,6 @@ fn advance(
     Ok(index)
 }
 
-/// Marks a member of an item's `FIRST` list; for one of its second list, says whether it is marked.
-#[inline(always)]
-fn in_both_lists<const FIRST: bool>(marks: &mut [u32], index: u32, item: u32) -> bool {
-    marks.get_mut(index as usize).is_some_and(|mark| {
-        if FIRST {
-            *mark = item;
-        }
-        !FIRST && *mark == item
-    })
-}
-
 /// The class of the first member of the sound item at `offset`.
 #[inline(always)]
 pub(super) fn definer(file: &File<'_>, offset: usize) -> Option<TypeIdx> {
@@ -139,21 +175,22 @@ pub(super) fn definer(file: &File<'_>, offset: usize) -> Option<TypeIdx> {
     file.dex.item(table, first).map(|id| MemberId::read(&id).class)
 }
 
-pub(super) fn check_links(links: &Links<'_>, section: MapItem) -> Checked {
-    let file = links.file;
+#[inline(never)] //P
+pub(super) fn check_links(links: &Links<'_>) -> Checked {
+    let (file, Decoded { items, members: all }) = (links.file, &links.layout.class_data);
+    let mut rest = &all[..];
     let mut members = Members::new(links);
-    let mut rest = file.reader(section.offset);
     let mut past_empty_item = false;
-    for _ in 0..section.count {
-        let class = definer(file, rest.at);
-        let sizes = read_sizes(&mut rest).unwrap_or_default();
-        match class.map(|class| members.check(class, sizes, &mut rest)) {
-            None => past_empty_item = true,
-            Some(Err(_)) if past_empty_item && file.has(EMPTY_CLASS_DATA_ENDS_CHECKS) => break,
-            Some(result) => result?,
+    for &[statics, instances, directs, virtuals] in items {
+        let [fields, methods] = [statics + instances, directs + virtuals]
+            .map(|count| rest.split_off(..count as usize).unwrap_or_default());
+        past_empty_item |= fields.is_empty() & methods.is_empty();
+        match members.check(fields, statics as usize, methods, directs as usize) {
+            Err(_) if past_empty_item && file.has(EMPTY_CLASS_DATA_ENDS_CHECKS) => break,
+            result => result?,
         }
     }
-    ensure!(section.count <= 1 << 16 || !file.has(NARROW_INDICES_CHECKED), "Too many class data items");
+    ensure!(items.len() <= 1 << 16 || !file.has(NARROW_INDICES_CHECKED), "Too many class data items");
     Ok(())
 }
 
@@ -183,8 +220,24 @@ impl<'a> Members<'a> {
     }
 
     #[inline(always)]
-    fn check(&mut self, class: TypeIdx, sizes: [u32; 4], rest: &mut Reader<'_>) -> Checked {
+    fn field_id(&self, field: &Member) -> MemberId {
+        MemberId::read(&self.field_ids[field.index as usize])
+    }
+
+    #[inline(always)]
+    fn method_id(&self, method: &Member) -> MemberId {
+        MemberId::read(&self.method_ids[method.index as usize])
+    }
+
+    /// Checks one item, whose first `statics` fields are static and first `directs` methods direct.
+    #[inline(always)]
+    fn check(&mut self, fields: &[Member], statics: usize, methods: &[Member], directs: usize) -> Checked {
         let (links, file) = (self.links, self.links.file);
+        let class = match (fields, methods) {
+            ([field, ..], _) => self.field_id(field).class,
+            (_, [method, ..]) => self.method_id(method).class,
+            _ => return Ok(()),
+        };
         let def = links.definitions[class.0 as usize]
             .checked_sub(1)
             .map(|index| file.dex.class_def(ClassDefIdx(index)));
@@ -193,71 +246,41 @@ impl<'a> Members<'a> {
             "Could not find declaring class for non-empty class data item."
         );
         let in_interface = def.is_some_and(|def| def.flags().is_interface());
-        let ([statics, instances, directs, virtuals], static_fields) = (sizes, *rest);
-        for count in [statics, instances] {
-            self.check_fields(class, in_interface, count, rest)?;
+        for field in fields {
+            ensure!(
+                self.field_id(field).class == class,
+                "Mismatched defining class for class_data_item field"
+            );
+            self.accepted.check_field(
+                file,
+                FieldIdx(field.index),
+                Field { flags: field.flags, in_interface },
+            )?;
         }
-        for (count, direct) in [(directs, true), (virtuals, false)] {
-            self.check_methods(class, in_interface, direct, count, rest)?;
-        }
-        def.map_or(Ok(()), |def| self.check_static_values(def, statics, static_fields))
-    }
-
-    #[inline(always)]
-    fn check_fields(
-        &mut self,
-        class: TypeIdx,
-        in_interface: bool,
-        count: u32,
-        rest: &mut Reader<'_>,
-    ) -> Checked {
-        let mut index = 0u32;
-        for _ in 0..count {
-            let (step, flags) = read_field(rest).unwrap_or_default();
-            index = index.wrapping_add(step);
-            let id = MemberId::read(&self.field_ids[index as usize]);
-            ensure!(id.class == class, "Mismatched defining class for class_data_item field");
-            self.accepted.check_field(self.links.file, FieldIdx(index), Field { flags, in_interface })?;
-        }
-        Ok(())
-    }
-
-    #[inline(always)]
-    fn check_methods(
-        &mut self,
-        class: TypeIdx,
-        in_interface: bool,
-        direct: bool,
-        count: u32,
-        rest: &mut Reader<'_>,
-    ) -> Checked {
-        let mut index = 0u32;
-        for _ in 0..count {
-            let (step, flags, code_offset) = read_method(rest).unwrap_or_default();
-            index = index.wrapping_add(step);
-            self.code.check_optional(code_offset)?;
-            let id = MemberId::read(&self.method_ids[index as usize]);
+        for (position, method) in methods.iter().enumerate() {
+            self.code.check_optional(method.code_offset)?;
+            let id = self.method_id(method);
             ensure!(id.class == class, "Mismatched defining class for class_data_item method");
-            let (name, shape) = (self.links.name(id.name), self.shapes[id.signature as usize]);
-            let method = Method { flags, name, shape, in_interface, direct, has_code: code_offset != 0 };
-            self.accepted.check_method(self.links.file, MethodIdx(index), method)?;
+            let (name, shape) = (links.name(id.name), self.shapes[id.signature as usize]);
+            let (flags, direct, has_code) = (method.flags, position < directs, method.code_offset != 0);
+            self.accepted.check_method(
+                file,
+                MethodIdx(method.index),
+                Method { flags, name, shape, in_interface, direct, has_code },
+            )?;
         }
-        Ok(())
+        def.map_or(Ok(()), |def| self.check_static_values(def, &fields[..statics]))
     }
 
     #[inline(always)]
-    fn check_static_values(&self, def: ClassDef<'_>, count: u32, mut fields: Reader<'_>) -> Checked {
+    fn check_static_values(&self, def: ClassDef<'_>, fields: &[Member]) -> Checked {
         let file = self.links.file;
         let offset =
             u32_at(&file.dex.item::<32>(file.header.class_defs, def.index.0).unwrap_or_default(), 28);
         if offset == 0 {
             return Ok(());
         }
-        let mut index = 0u32;
-        let kinds = (0..count).map(|_| {
-            index = index.wrapping_add(read_field(&mut fields).unwrap_or_default().0);
-            self.links.type_kind(TypeIdx(MemberId::read(&self.field_ids[index as usize]).signature))
-        });
+        let kinds = fields.iter().map(|field| self.links.type_kind(TypeIdx(self.field_id(field).signature)));
         file.under(INITIALIZERS_CHECKED, values::check_static_values(file, offset, kinds))
     }
 }

@@ -1,5 +1,6 @@
 //! `debug_info_item`.
 
+use super::block::{Block, through_first};
 use super::fault::{Checked, check_index, ensure};
 use super::reader::Reader;
 use crate::dex::Header;
@@ -21,11 +22,15 @@ pub(super) fn check(header: &Header, rest: &mut Reader<'_>) -> Checked {
     let _first_line = rest.number()?;
     let parameters = rest.count()?;
     ensure!(parameters <= REGISTERS, "Invalid parameters_size: {parameters:x}");
-    for _ in 0..parameters {
-        check_optional_index(rest, strings, "debug_info_item parameter_name")?;
+    // Release builds name no parameters.
+    if parameters <= u64::from_le_bytes(rest.peek()).trailing_zeros() / 8 {
+        rest.at += parameters as usize;
+    } else {
+        (0..parameters)
+            .try_for_each(|_| check_optional_index(rest, strings, "debug_info_item parameter_name"))?;
     }
+    skip_positions(rest);
     loop {
-        skip_special_opcodes(rest);
         match rest.u8() {
             END_SEQUENCE => return Ok(()),
             ADVANCE_PC | ADVANCE_LINE => drop(rest.number()?),
@@ -42,9 +47,23 @@ pub(super) fn check(header: &Header, rest: &mut Reader<'_>) -> Checked {
             }
             opcode @ (END_LOCAL | RESTART_LOCAL) => check_register(rest, opcode)?,
             SET_FILE => check_optional_index(rest, strings, "DBG_SET_FILE name_idx")?,
-            _ => {}
+            _ => skip_special_opcodes(rest),
         }
     }
+}
+
+/// Passes over a block's worth of the opcodes that only move the position: all that a release build has.
+#[inline(always)]
+fn skip_positions(rest: &mut Reader<'_>) {
+    let block = Block::at(rest.bytes, rest.at);
+    let (advances, continued) = (block.within(ADVANCE_PC, ADVANCE_LINE), block.high());
+    // The carry of an addition runs from the byte after each advance to its operand's last byte.
+    let operands = (advances << 1).wrapping_add(continued) ^ continued;
+    // That holds until an operand's byte is taken for an advance, or an operand gets too long.
+    let long = operands & continued & continued >> 1 & continued >> 2 & continued >> 3;
+    let opcodes = !operands & through_first(advances & operands | long);
+    let others = opcodes & block.within(END_SEQUENCE, SET_FILE) & !advances;
+    rest.at += if others != 0 { others.trailing_zeros() } else { opcodes.ilog2() } as usize;
 }
 
 /// Passes over up to eight of the opcodes above [`SET_FILE`], which have no operands and are most of an item.

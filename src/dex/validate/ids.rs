@@ -6,7 +6,7 @@ use super::fault::{Checked, check_index, ensure, fault};
 use super::links::{Links, TypeListUses};
 use super::map::ItemType;
 use super::reader::Reader;
-use super::{File, names, strings};
+use super::{File, block, names, strings};
 use crate::dex::cursor::{u16_at, u32_at};
 use crate::dex::{Header, Proto, ProtoIdx, StringIdx, TypeIdx};
 use crate::platform::dex_format::{DISTINCT_PROTOS, NARROW_INDICES_CHECKED, SPACES_IN_NAMES};
@@ -72,17 +72,17 @@ impl MemberId {
 }
 
 /// Checks the descriptors and their order, and gives the first character of each.
+#[inline(never)] //P
 pub(super) fn check_types(file: &File<'_>) -> Checked<Vec<u8>> {
-    let string_ids = file.dex.items::<4>(file.header.string_ids);
     let type_ids = file.dex.items::<4>(file.header.type_ids);
     let mut kinds = Vec::with_capacity(type_ids.len());
     let mut previous = None;
     for string in type_ids.iter().map(|&id| u32::from_le_bytes(id)) {
-        let start = strings::text_start(file, string_ids[string as usize]);
+        let start = strings::text_start(file, StringIdx(string));
         ensure!(
             names::descriptor_at(file.bytes, start).is_valid(|| file.has(SPACES_IN_NAMES)),
             "Invalid type descriptor: '{}'",
-            names::text_at(file.bytes, start)
+            block::text_at(file.bytes, start)
         );
         if let Some(previous) = previous.replace(string) {
             ensure!(previous < string, "Out-of-order type_ids: {previous:x} then {string:x}");
@@ -92,6 +92,7 @@ pub(super) fn check_types(file: &File<'_>) -> Checked<Vec<u8>> {
     Ok(kinds)
 }
 
+#[inline(never)] //P
 pub(super) fn check_protos(links: &Links<'_>) -> Checked {
     let (file, type_lists) = (links.file, links.layout.items(ItemType::TypeList));
     let mut uses = TypeListUses::default();
@@ -116,8 +117,7 @@ pub(super) fn check_protos(links: &Links<'_>) -> Checked {
 #[inline(always)]
 fn check_shorty(links: &Links<'_>, proto: Proto<'_>) -> Checked {
     let file = links.file;
-    let id = file.dex.item(file.header.string_ids, proto.shorty.0).unwrap_or_default();
-    let mut shorty = file.reader(strings::text_start(file, id));
+    let mut shorty = file.reader(strings::text_start(file, proto.shorty));
     check_shorty_letter(links, shorty.u8(), proto.return_type)?;
     for parameter in proto.parameters.iter() {
         let letter = shorty.u8();
@@ -160,6 +160,7 @@ fn check_proto_order(file: &File<'_>, first: Proto<'_>, second: Proto<'_>) -> Ch
     Ok(())
 }
 
+#[inline(never)] //P
 pub(super) fn check_fields(links: &Links<'_>) -> Checked {
     check_members(links, links.file.dex.items(links.file.header.field_ids), "field", |id| {
         links.check_type(id.class, |kind| kind == b'L', "Invalid descriptor for class_idx")?;
@@ -167,6 +168,7 @@ pub(super) fn check_fields(links: &Links<'_>) -> Checked {
     })
 }
 
+#[inline(never)] //P
 pub(super) fn check_methods(links: &Links<'_>) -> Checked {
     check_members(links, links.file.dex.items(links.file.header.method_ids), "method", |id| {
         links.check_type(id.class, |kind| matches!(kind, b'L' | b'['), "Invalid descriptor for class_idx")

@@ -49,8 +49,10 @@ impl Starts {
 }
 
 /// The sections, each sound by itself.
+#[derive(Default)]
 pub(super) struct Layout {
     pub sections: Vec<(MapItem, Starts)>,
+    pub class_data: class_data::Decoded,
     absent: Starts,
 }
 
@@ -97,21 +99,22 @@ impl Items<'_> {
 pub(super) fn check(file: &File<'_>, map: &[MapItem]) -> Checked<Layout> {
     let limits = map.iter().skip(1).map(|next| next.offset).chain([file.bytes.len()]);
     let walks = file.each(map.iter().copied().zip(limits).collect(), |(section, limit)| {
-        let mut walk = Walk { file, section, limit, starts: Starts::default() };
-        walk.section().map(|end| (end, walk.starts))
+        let mut walk = Walk { file, section, limit, starts: Starts::default(), class_data: None };
+        walk.section().map(|end| (end, walk))
     });
-    let mut sections = Vec::with_capacity(map.len());
+    let mut layout = Layout::default();
     let mut last_end = file.dex.header_offset();
     for (&section, walk) in map.iter().zip(walks) {
         let (offset, code) = (section.offset, section.item_type.code());
         ensure!(last_end <= offset, "Section overlap or out-of-order map: {last_end:x}, {offset:x}");
         check_padding(file, last_end, offset, section.item_type)?;
-        let (end, starts) = walk?;
+        let (end, walk) = walk?;
         ensure!(end != last_end || !file.has(EMPTY_SECTION_REJECTED), "Unknown map item type {code:x}");
-        sections.push((section, starts));
+        layout.sections.push((section, walk.starts));
+        layout.class_data = walk.class_data.unwrap_or(layout.class_data);
         last_end = end;
     }
-    Ok(Layout { sections, absent: Starts::default() })
+    Ok(layout)
 }
 
 #[cold]
@@ -134,6 +137,7 @@ pub(super) struct Walk<'a> {
     /// Where the next section starts.
     limit: usize,
     pub starts: Starts,
+    class_data: Option<class_data::Decoded>,
 }
 
 impl<'a> Walk<'a> {
@@ -181,7 +185,9 @@ impl<'a> Walk<'a> {
             }
             ItemType::ClassData => {
                 let mut lists = class_data::Lists::new(file);
-                self.data_items(|rest| lists.check(rest))
+                let end = self.data_items(|rest| lists.check(rest));
+                self.class_data = Some(lists.decoded);
+                end
             }
             ItemType::Code => {
                 let mut handlers = Vec::new();

@@ -7,6 +7,7 @@ use super::fault::{Checked, Fault, ensure};
 use super::layout::Layout;
 use super::map::{ItemType, MapItem};
 use super::names::Name;
+use super::strings::Names;
 use super::{File, annotations, class_data, class_defs, ids, strings, values};
 use crate::dex::{StringIdx, TypeIdx};
 use crate::limits;
@@ -16,7 +17,7 @@ pub(super) struct Links<'a> {
     pub file: &'a File<'a>,
     pub layout: &'a Layout,
     /// What each string could be the name of.
-    names: Vec<Name>,
+    names: Names,
     /// The first character of each type's descriptor.
     type_kinds: Vec<u8>,
     /// For each type, one more than the index of its definition, or zero.
@@ -41,7 +42,7 @@ impl Links<'_> {
             ItemType::CallSiteId => values::check_call_sites(self, section),
             ItemType::AnnotationSetRefList => annotations::check_set_ref_lists(self, section),
             ItemType::AnnotationSet => annotations::check_sets(self, section),
-            ItemType::ClassData => class_data::check_links(self, section),
+            ItemType::ClassData => class_data::check_links(self),
             ItemType::AnnotationsDirectory => annotations::check_directories(self, section),
             _ => Ok(()),
         }
@@ -49,7 +50,7 @@ impl Links<'_> {
 
     #[inline(always)]
     pub fn name(&self, index: StringIdx) -> Name {
-        self.names.get(index.0 as usize).copied().unwrap_or_default()
+        self.names.get(self.file, index)
     }
 
     #[inline(always)]

@@ -9,6 +9,7 @@
 //! pass on all of them after one run.
 
 mod annotations;
+mod block;
 mod class_data;
 mod class_defs;
 mod code;

@@ -3,8 +3,7 @@
 //! Nearly every name is plain ASCII, and is accepted 32 bytes at a time. The rules themselves are in
 //! the character-by-character functions, which get the rest.
 
-use wide::i8x32;
-
+use super::block::{Block, skip, text_at, through_first};
 use super::reader::window;
 use crate::java::{Descriptor, Mutf8};
 use crate::platform::Api;
@@ -24,6 +23,8 @@ bitflags::bitflags! {
         const SPECIAL = 4;
         const INIT = 8;
         const CLINIT = 16;
+        /// Tells an invalid name from one that is yet to be judged.
+        const JUDGED = 32;
     }
 }
 
@@ -81,69 +82,21 @@ fn classify(text: &[u8]) -> Name {
     class
 }
 
-/// 32 bytes of text. Each question gives a bit for each byte.
-#[derive(Clone, Copy)]
-pub(super) struct Block(i8x32);
-
-impl Block {
-    pub const SIZE: usize = 32;
-
-    #[inline(always)]
-    pub fn at(bytes: &[u8], offset: usize) -> Self {
-        Self(i8x32::new(window(bytes, offset).map(u8::cast_signed)))
-    }
-
-    #[inline(always)]
-    pub fn equals(self, byte: u8) -> u32 {
-        self.0.simd_eq(i8x32::splat(byte.cast_signed())).to_bitmask()
-    }
-
-    /// The bytes that `other` has too, except for NUL.
-    #[inline(always)]
-    pub fn shared_with(self, other: Self) -> u32 {
-        (self.0.simd_eq(other.0) & !self.0.simd_eq(i8x32::splat(0))).to_bitmask()
-    }
-
-    /// ASCII letters, digits, `$`, `-` and `_`.
-    #[inline(always)]
-    fn plain(self) -> u32 {
-        let splat = |byte: u8| i8x32::splat(byte.cast_signed());
-        // Moves the range to the bottom of the signed bytes, where one comparison tests it.
-        let within = |bytes: i8x32, first: u8, last: u8| {
-            (bytes + splat(0x80 - first)).simd_lt(splat(0x81 + (last - first)))
-        };
-        let signs = self.0.simd_eq(splat(b'$')) | self.0.simd_eq(splat(b'-')) | self.0.simd_eq(splat(b'_'));
-        (within(self.0 | splat(0x20), b'a', b'z') | within(self.0, b'0', b'9') | signs).to_bitmask()
-    }
-}
-
-/// The offset of the first byte from `start` on that `accepted` leaves out, as it must NUL.
+/// Accepts the text at `start` if it is a plain member name within one block; else says nothing.
 #[inline(always)]
-pub(super) fn skip(start: usize, mut accepted: impl FnMut(usize) -> u32) -> usize {
-    let mut at = start;
-    loop {
-        let run = accepted(at).trailing_ones() as usize;
-        at += run;
-        if run < Block::SIZE {
-            return at;
-        }
-    }
-}
-
-/// The text from `start` to the next NUL.
-pub(super) fn text_at(bytes: &[u8], start: usize) -> Mutf8<'_> {
-    Mutf8(&bytes[start..skip(start, |at| !Block::at(bytes, at).equals(0))])
+pub(super) fn short_member_at(bytes: &[u8], start: usize) -> Name {
+    let block = Block::at(bytes, start);
+    Name::from_bits_retain(u8::from(through_first(!block.plain()) & block.equals(0) > 1) * Name::VALID.bits())
 }
 
 /// Judges the text at `start` as the name of a field or method.
-#[inline(always)]
 pub(super) fn member_at(bytes: &[u8], start: usize) -> Name {
     let end = skip(start, |at| Block::at(bytes, at).plain());
-    let [stop] = window(bytes, end);
-    if (stop == b' ') | (stop == b'<') | (stop >= 0x80) {
-        return classify_member(text_at(bytes, start).0);
+    if end > start && window(bytes, end) == [0] {
+        Name::VALID
+    } else {
+        classify_member(text_at(bytes, start).0)
     }
-    Name::from_bits_retain(u8::from((stop == 0) & (end > start)) * Name::VALID.bits())
 }
 
 /// Judges the text at `start` as a descriptor.
@@ -180,8 +133,9 @@ mod tests {
         #[test]
         fn blocks_agree_with_characters(text in "[L<]?[aZ9$_-]{0,34}[ -~é]{0,2}([a-z]{0,20}/){0,3}a?[;>]?") {
             let bytes = [text.as_bytes(), b"\0a;"].concat();
-            let usable = |name: Name| name.is_valid(|| true).then_some(name);
-            prop_assert_eq!(usable(member_at(&bytes, 0)), usable(classify_member(text.as_bytes())));
+            let member = classify_member(text.as_bytes());
+            prop_assert_eq!(member_at(&bytes, 0), member);
+            prop_assert!([Name::empty(), member].contains(&short_member_at(&bytes, 0)));
             prop_assert_eq!(descriptor_at(&bytes, 0), classify_descriptor(Descriptor(text.as_bytes())));
         }
     }

@@ -3,18 +3,23 @@
 use super::fault::{Checked, ensure, fault};
 use crate::dex::Cursor;
 
-/// The `N` bytes at `offset`, with zeros for those past the end.
+/// Reads the `N` bytes at `offset`, with zeros for those past the end.
 #[inline(always)]
-pub(super) fn window<const N: usize>(bytes: &[u8], offset: usize) -> [u8; N] {
+pub(super) fn with_window<const N: usize, T>(bytes: &[u8], offset: usize, read: impl Fn([u8; N]) -> T) -> T {
     #[cold]
     #[inline(never)]
-    fn padded<const N: usize>(rest: &[u8]) -> [u8; N] {
-        std::array::from_fn(|index| rest.get(index).copied().unwrap_or(0))
+    fn padded<const N: usize, T>(rest: &[u8], read: impl Fn([u8; N]) -> T) -> T {
+        read(std::array::from_fn(|index| rest.get(index).copied().unwrap_or(0)))
     }
     match bytes.get(offset..offset.wrapping_add(N)).and_then(<[u8]>::first_chunk) {
-        Some(&whole) => whole,
-        None => padded(Cursor::at(bytes, offset).0),
+        Some(&whole) => read(whole),
+        None => padded(Cursor::at(bytes, offset).0, read),
     }
+}
+
+#[inline(always)]
+pub(super) fn window<const N: usize>(bytes: &[u8], offset: usize) -> [u8; N] {
+    with_window(bytes, offset, |window| window)
 }
 
 /// A position in a file.
@@ -62,15 +67,19 @@ impl<'a> Reader<'a> {
         self.items(count, label)
     }
 
-    /// A number that usually takes one byte.
+    /// A number whose length can be predicted, so that the next read need not wait for this one.
     #[inline(always)]
     pub fn small_uleb128(&mut self) -> Option<u32> {
-        let byte = *self.bytes.get(self.at)?;
-        if byte >= 0x80 {
-            return self.any_uleb128();
+        let mut value = 0;
+        for shift in [0, 7, 14, 21, 28] {
+            let byte = *self.bytes.get(self.at)?;
+            self.at += 1;
+            value |= u32::from(byte & 0x7f) << shift;
+            if byte < 0x80 {
+                break;
+            }
         }
-        self.at += 1;
-        Some(byte.into())
+        Some(value)
     }
 
     /// A number of unpredictable length, decoded without a branch on it.
