@@ -33,13 +33,17 @@ pub const MEMBER_RULES: Levels = Levels::since(24);
 /// Two prototypes may not be equal, nor a shorter one follow one that it begins.
 pub const DISTINCT_PROTOS: Levels = Levels::since(24);
 
+/// A file may have at most 65,535 types, and as many prototypes.
+pub const TABLE_SIZES_LIMITED: Levels = Levels::since(24);
+
 /// Call sites and method handles are known, as sections and as encoded values.
 pub const METHOD_HANDLES: Levels = Levels::since(26);
 
-/// Static values must suit their fields, and constructors' prototypes their names.
+/// Static values must suit their fields, and constructors' prototypes their names. No other method that a
+/// class defines may have a name in angle brackets.
 pub const INITIALIZERS_CHECKED: Levels = Levels::since(26);
 
-/// Type indices must fit 16 bits, and so must the numbers of types, prototypes and class data items.
+/// Type indices must fit 16 bits, and so must the number of class data items.
 pub const NARROW_INDICES_CHECKED: Levels = Levels::since(26);
 
 /// A section that ends where the one before it did is taken for an unknown one.

@@ -83,7 +83,6 @@ fn each_item<'a>(
     (0..section.count).try_for_each(|_| check(&mut rest))
 }
 
-#[inline(never)] //P
 pub(super) fn check_directories(links: &Links<'_>, section: MapItem) -> Checked {
     let (file, sets) = (links.file, links.layout.items(ItemType::AnnotationSet));
     let lists = LISTS
@@ -112,7 +111,6 @@ pub(super) fn check_set_ref_lists(links: &Links<'_>, section: MapItem) -> Checke
     })
 }
 
-#[inline(never)] //P
 pub(super) fn check_sets(links: &Links<'_>, section: MapItem) -> Checked {
     let (file, annotations) = (links.file, links.layout.items(ItemType::Annotation));
     each_item(file, section, |rest| {

@@ -175,7 +175,6 @@ pub(super) fn definer(file: &File<'_>, offset: usize) -> Option<TypeIdx> {
     file.dex.item(table, first).map(|id| MemberId::read(&id).class)
 }
 
-#[inline(never)] //P
 pub(super) fn check_links(links: &Links<'_>) -> Checked {
     let (file, Decoded { items, members: all }) = (links.file, &links.layout.class_data);
     let mut rest = &all[..];

@@ -46,7 +46,6 @@ pub(super) fn definitions(file: &File<'_>) -> Vec<u32> {
     definitions
 }
 
-#[inline(never)] //P
 pub(super) fn check_links(links: &Links<'_>) -> Checked {
     let file = links.file;
     let [type_lists, directories, class_data, arrays] =

@@ -180,7 +180,7 @@ impl MethodRules<'_> {
         let Method { flags, name, in_interface, direct, .. } = self.method;
         let (bits, constructor, strict) = (flags.bits(), self.is_constructor(), self.file.strict);
         ensure!(
-            constructor || !name.contains(Name::SPECIAL),
+            constructor || !name.contains(Name::SPECIAL) || !self.file.has(INITIALIZERS_CHECKED),
             "Bad method name for method index {}",
             self.index.0
         );

@@ -4,7 +4,7 @@ use super::File;
 use super::fault::{Checked, ensure};
 use crate::dex::{Header, Section};
 use crate::platform::dex_format::{
-    ART_VERIFIER, EXACT_FILE_SIZE, HARDENED, HEADER_OFFSETS_CHECKED, NARROW_INDICES_CHECKED,
+    ART_VERIFIER, EXACT_FILE_SIZE, HARDENED, HEADER_OFFSETS_CHECKED, TABLE_SIZES_LIMITED,
 };
 
 const ENDIAN_CONSTANT: u32 = 0x1234_5678;
@@ -59,7 +59,7 @@ pub(super) fn check_fields(file: &File<'_>) -> Checked {
     for (label, section, alignment, limit) in sections {
         file.under(HEADER_OFFSETS_CHECKED, check_section(file, label, section, alignment))?;
         ensure!(
-            section.size <= limit || !file.has(NARROW_INDICES_CHECKED),
+            section.size <= limit || !file.has(TABLE_SIZES_LIMITED),
             "Size({}) should not exceed limit({limit}) for {label}.",
             section.size
         );

@@ -72,7 +72,6 @@ impl MemberId {
 }
 
 /// Checks the descriptors and their order, and gives the first character of each.
-#[inline(never)] //P
 pub(super) fn check_types(file: &File<'_>) -> Checked<Vec<u8>> {
     let type_ids = file.dex.items::<4>(file.header.type_ids);
     let mut kinds = Vec::with_capacity(type_ids.len());
@@ -92,7 +91,6 @@ pub(super) fn check_types(file: &File<'_>) -> Checked<Vec<u8>> {
     Ok(kinds)
 }
 
-#[inline(never)] //P
 pub(super) fn check_protos(links: &Links<'_>) -> Checked {
     let (file, type_lists) = (links.file, links.layout.items(ItemType::TypeList));
     let mut uses = TypeListUses::default();
@@ -160,7 +158,6 @@ fn check_proto_order(file: &File<'_>, first: Proto<'_>, second: Proto<'_>) -> Ch
     Ok(())
 }
 
-#[inline(never)] //P
 pub(super) fn check_fields(links: &Links<'_>) -> Checked {
     check_members(links, links.file.dex.items(links.file.header.field_ids), "field", |id| {
         links.check_type(id.class, |kind| kind == b'L', "Invalid descriptor for class_idx")?;
@@ -168,7 +165,6 @@ pub(super) fn check_fields(links: &Links<'_>) -> Checked {
     })
 }
 
-#[inline(never)] //P
 pub(super) fn check_methods(links: &Links<'_>) -> Checked {
     check_members(links, links.file.dex.items(links.file.header.method_ids), "method", |id| {
         links.check_type(id.class, |kind| matches!(kind, b'L' | b'['), "Invalid descriptor for class_idx")

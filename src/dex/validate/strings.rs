@@ -18,7 +18,6 @@ const BATCH: u32 = 32;
 const TASKS: usize = 8;
 
 /// Walks the string data, and says where it ends.
-#[inline(never)] //P
 pub(super) fn check_data(walk: &mut Walk<'_>) -> Checked<usize> {
     let mut rest = walk.begin();
     let (mut index, count) = (0, walk.section.count);
@@ -142,7 +141,6 @@ fn skip_length(file: &File<'_>, id: [u8; 4]) -> usize {
 }
 
 /// Checks the ids' offsets and order, and judges each string as a member's name.
-#[inline(never)] //P
 pub(super) fn check_ids(file: &File<'_>, layout: &Layout) -> Checked<Names> {
     let ids = file.dex.items::<4>(file.header.string_ids);
     let data = layout.items(ItemType::StringData);
