@@ -28,7 +28,7 @@ type Sizes = [u32; 4];
 
 #[inline(always)]
 fn read_sizes(rest: &mut Reader<'_>) -> Option<Sizes> {
-    Some([rest.small_uleb128()?, rest.small_uleb128()?, rest.small_uleb128()?, rest.small_uleb128()?])
+    Some([rest.uleb128()?, rest.uleb128()?, rest.uleb128()?, rest.uleb128()?])
 }
 
 /// `encoded_field` or `encoded_method`.
@@ -93,7 +93,7 @@ impl<'a> Lists<'a> {
         let (file, list) = (self.file, if STATIC { "static field" } else { "instance field" });
         let mut index = 0;
         for _ in 0..count {
-            let (Some(step), Some(flags)) = (rest.small_uleb128(), rest.small_uleb128()) else {
+            let (Some(step), Some(flags)) = (rest.uleb128(), rest.uleb128()) else {
                 return Err(fault!("encoded_field read out of bounds"));
             };
             let flags = AccessFlags::from_bits_retain(flags);
@@ -119,7 +119,7 @@ impl<'a> Lists<'a> {
         let mut index = 0;
         for _ in 0..count {
             let (Some(step), Some(flags), Some(code_offset)) =
-                (rest.small_uleb128(), rest.small_uleb128(), rest.small_uleb128())
+                (rest.uleb128(), rest.uleb128(), rest.uleb128())
             else {
                 return Err(fault!("encoded_method read out of bounds"));
             };
@@ -171,7 +171,7 @@ pub(super) fn definer(file: &File<'_>, offset: usize) -> Option<TypeIdx> {
     let mut rest = file.reader(offset);
     let [statics, instances, directs, virtuals] = read_sizes(&mut rest)?;
     let table = if statics | instances != 0 { file.header.field_ids } else { file.header.method_ids };
-    let first = rest.any_uleb128().filter(|_| statics | instances | directs | virtuals != 0)?;
+    let first = rest.branchless_uleb128().filter(|_| statics | instances | directs | virtuals != 0)?;
     file.dex.item(table, first).map(|id| MemberId::read(&id).class)
 }
 

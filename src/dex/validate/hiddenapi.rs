@@ -51,7 +51,7 @@ fn check_classes(file: &File<'_>, offsets: &[[u8; 4]], mut rest: Reader<'_>) -> 
 
 fn check_members(def: ClassDef<'_>, rest: &mut Reader<'_>) -> Checked {
     let mut check = |noun: &'static str, index: u32| {
-        let flags = rest.small_uleb128();
+        let flags = rest.uleb128();
         let flags =
             flags.ok_or_else(|| fault!("Hiddenapi class data value out of bounds for {noun} {index}"))?;
         ensure!(

@@ -102,16 +102,17 @@ pub(super) fn member_at(bytes: &[u8], start: usize) -> Name {
 /// Judges the text at `start` as a descriptor.
 #[inline(always)]
 pub(super) fn descriptor_at(bytes: &[u8], start: usize) -> Name {
-    let mut follows_plain = 0;
-    let end = skip(start + 1, |at| {
+    let dimensions = Block::at(bytes, start).equals(b'[').trailing_ones() as usize;
+    let (element, mut follows_plain) = (start + dimensions, 0);
+    let end = skip(element + 1, |at| {
         let block = Block::at(bytes, at);
         let plain = block.plain();
         let separators = block.equals(b'/') & (plain << 1 | follows_plain);
         follows_plain = plain >> (Block::SIZE - 1);
         plain | separators
     });
-    match (window(bytes, start), window(bytes, end - 1)) {
-        ([b'L'], [last, b';', 0]) if last != b'/' && end > start + 1 => Name::VALID,
+    match (window(bytes, element), window(bytes, end - 1)) {
+        ([b'L'], [last, b';', 0]) if last != b'/' && end > element + 1 => Name::VALID,
         _ => classify_descriptor(Descriptor(text_at(bytes, start).0)),
     }
 }
@@ -131,7 +132,7 @@ mod tests {
 
     proptest! {
         #[test]
-        fn blocks_agree_with_characters(text in "[L<]?[aZ9$_-]{0,34}[ -~é]{0,2}([a-z]{0,20}/){0,3}a?[;>]?") {
+        fn blocks_agree_with_characters(text in "\\[?[L<]?[aZ9$_-]{0,34}[ -~é]{0,2}([a-z]{0,20}/){0,3}a?[;>]?") {
             let bytes = [text.as_bytes(), b"\0a;"].concat();
             let member = classify_member(text.as_bytes());
             prop_assert_eq!(member_at(&bytes, 0), member);

@@ -67,9 +67,9 @@ impl<'a> Reader<'a> {
         self.items(count, label)
     }
 
-    /// A number whose length can be predicted, so that the next read need not wait for this one.
+    /// Like ART, it stops after five bytes whatever the last one says.
     #[inline(always)]
-    pub fn small_uleb128(&mut self) -> Option<u32> {
+    pub fn uleb128(&mut self) -> Option<u32> {
         let mut value = 0;
         for shift in [0, 7, 14, 21, 28] {
             let byte = *self.bytes.get(self.at)?;
@@ -82,9 +82,9 @@ impl<'a> Reader<'a> {
         Some(value)
     }
 
-    /// A number of unpredictable length, decoded without a branch on it.
+    /// Faster for a number whose length cannot be predicted.
     #[inline(always)]
-    pub fn any_uleb128(&mut self) -> Option<u32> {
+    pub fn branchless_uleb128(&mut self) -> Option<u32> {
         let word = u64::from_le_bytes(self.peek());
         // The fifth byte is the last whatever it says.
         let last_bytes = !word & 0x8080_8080 | 0x80 << 32;
@@ -97,13 +97,13 @@ impl<'a> Reader<'a> {
     /// A count or a register: usually small.
     #[inline(always)]
     pub fn count(&mut self) -> Checked<u32> {
-        within_bounds(self.small_uleb128())
+        within_bounds(self.uleb128())
     }
 
     /// An index, an address or a line: of any size.
     #[inline(always)]
     pub fn number(&mut self) -> Checked<u32> {
-        within_bounds(self.any_uleb128())
+        within_bounds(self.branchless_uleb128())
     }
 
     #[inline(always)]
@@ -127,13 +127,15 @@ mod tests {
         #[test]
         fn decodes_as_the_cursor_does(bytes: [u8; 6]) {
             let (mut reader, mut cursor) = (Reader { bytes: &bytes, at: 0 }, Cursor(&bytes));
-            prop_assert_eq!(reader.any_uleb128(), Some(cursor.uleb128()));
+            let expected = Some(cursor.uleb128());
+            prop_assert_eq!({ reader }.uleb128(), expected);
+            prop_assert_eq!(reader.branchless_uleb128(), expected);
             prop_assert_eq!(reader.at, bytes.len() - cursor.0.len());
         }
     }
 
     #[test]
     fn a_cut_off_number_is_out_of_bounds() {
-        assert_eq!(Reader { bytes: &[0x81], at: 0 }.small_uleb128(), None);
+        assert_eq!(Reader { bytes: &[0x81], at: 0 }.uleb128(), None);
     }
 }

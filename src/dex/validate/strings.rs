@@ -52,7 +52,7 @@ fn skip_ascii(rest: &mut Reader<'_>, starts: &mut [usize]) -> Option<usize> {
     let (mut next, mut skipped, mut specials) = (*rest, 0, 0);
     for start in starts {
         let mut text = next;
-        let Some(units) = text.small_uleb128() else { break };
+        let Some(units) = text.uleb128() else { break };
         let end = text.at.saturating_add(units as usize);
         if units == 0 || text.bytes.get(end) != Some(&0) || text.bytes[text.at - 1].cast_signed() <= 0 {
             break;
@@ -136,7 +136,7 @@ pub(super) fn text_start(file: &File<'_>, index: StringIdx) -> usize {
 #[inline(always)]
 fn skip_length(file: &File<'_>, id: [u8; 4]) -> usize {
     let mut item = file.reader(u32::from_le_bytes(id) as usize);
-    item.small_uleb128();
+    item.uleb128();
     item.at
 }
 

@@ -76,8 +76,9 @@ impl<'a> Values<'a> {
         self.check_annotation(rest, 0)
     }
 
-    fn check_annotation(&self, outer: &mut Reader<'_>, depth: usize) -> Checked {
-        let (header, mut rest) = (self.file.header, *outer);
+    #[inline(always)]
+    fn check_annotation(&self, rest: &mut Reader<'_>, depth: usize) -> Checked {
+        let header = self.file.header;
         check_index(rest.number()?, header.type_ids.size, "encoded_annotation type_idx")?;
         let mut previous = None;
         for _ in 0..rest.count()? {
@@ -89,18 +90,16 @@ impl<'a> Values<'a> {
                     "Out-of-order annotation_element name_idx: {previous:x} then {name:x}"
                 );
             }
-            self.check_value(&mut rest, depth)?;
+            self.check_value(rest, depth)?;
         }
-        outer.at = rest.at;
         Ok(())
     }
 
-    pub fn check_array(&self, outer: &mut Reader<'_>, depth: usize) -> Checked {
-        let mut rest = *outer;
+    #[inline(always)]
+    pub fn check_array(&self, rest: &mut Reader<'_>, depth: usize) -> Checked {
         for _ in 0..rest.count()? {
-            self.check_value(&mut rest, depth).map_err(Fault::inside_array)?;
+            self.check_value(rest, depth).map_err(Fault::inside_array)?;
         }
-        outer.at = rest.at;
         Ok(())
     }
 
@@ -130,7 +129,7 @@ impl<'a> Values<'a> {
     }
 
     /// Says where the value ends.
-    #[inline(always)]
+    #[inline(never)]
     fn check_nested(&self, value_type: u8, mut rest: Reader<'_>, depth: usize) -> Checked<usize> {
         if depth > VALUE_DEPTH {
             return Err(Fault::limit(format!("encoded values nested more than {VALUE_DEPTH} deep")));
