@@ -43,8 +43,11 @@ pub const METHOD_HANDLES: Levels = Levels::since(26);
 /// class defines may have a name in angle brackets.
 pub const INITIALIZERS_CHECKED: Levels = Levels::since(26);
 
-/// Type indices must fit 16 bits, and so must the number of class data items.
-pub const NARROW_INDICES_CHECKED: Levels = Levels::since(26);
+/// The upper half of a 32-bit type index is taken for padding, and may hold anything.
+pub const UPPER_HALVES_IGNORED: Levels = Levels::range(21, 25);
+
+/// A file may have at most 65,536 class data items.
+pub const CLASS_DATA_LIMITED: Levels = Levels::since(26);
 
 /// A section that ends where the one before it did is taken for an unknown one.
 pub const EMPTY_SECTION_REJECTED: Levels = Levels::since(26);

@@ -20,7 +20,7 @@ impl Block {
     /// Past the end of `bytes` there are zeros.
     #[inline(always)]
     pub fn at(bytes: &[u8], offset: usize) -> Self {
-        with_window(bytes, offset, |window| Self(i8x32::new(window.map(u8::cast_signed))))
+        with_window(bytes, offset, |window| Self(i8x32::from_array(window.map(u8::cast_signed))))
     }
 
     #[inline(always)]

@@ -16,8 +16,8 @@ use crate::dex::cursor::u32_at;
 use crate::dex::{ClassDef, ClassDefIdx, FieldIdx, MethodIdx, Proto, ProtoIdx, Section, TypeIdx};
 use crate::java::AccessFlags;
 use crate::platform::dex_format::{
-    DISTINCT_FIELD_LISTS, EMPTY_CLASS_DATA_ENDS_CHECKS, INITIALIZERS_CHECKED, MEMBER_RULES,
-    NARROW_INDICES_CHECKED,
+    CLASS_DATA_LIMITED, DISTINCT_FIELD_LISTS, EMPTY_CLASS_DATA_ENDS_CHECKS, INITIALIZERS_CHECKED,
+    MEMBER_RULES,
 };
 
 const FIELD_MARK: u8 = 1;
@@ -189,7 +189,7 @@ pub(super) fn check_links(links: &Links<'_>) -> Checked {
             result => result?,
         }
     }
-    ensure!(items.len() <= 1 << 16 || !file.has(NARROW_INDICES_CHECKED), "Too many class data items");
+    ensure!(items.len() <= 1 << 16 || !file.has(CLASS_DATA_LIMITED), "Too many class data items");
     Ok(())
 }
 

@@ -7,7 +7,7 @@ use super::map::ItemType;
 use super::{File, annotations, class_data};
 use crate::dex::cursor::{u16_at, u32_at};
 use crate::dex::{ClassDef, NO_INDEX, TypeIdx};
-use crate::platform::dex_format::{ART_VERIFIER, NARROW_INDICES_CHECKED};
+use crate::platform::dex_format::{ART_VERIFIER, UPPER_HALVES_IGNORED};
 
 /// A table with an entry for each type that a 16-bit index can name.
 fn per_type<T: Clone + Default>(file: &File<'_>) -> Vec<T> {
@@ -22,11 +22,14 @@ pub(super) fn index_checker(file: &File<'_>) -> impl FnMut(&[u8; 32]) -> Checked
         let (class, superclass, source_file) = (u16_at(item, 0), u32_at(item, 8), u32_at(item, 16));
         check_index(class.into(), types, "class_def.class")?;
         if superclass != NO_INDEX {
+            let narrow = superclass <= u16::MAX.into();
             ensure!(
-                superclass <= u16::MAX.into() || !file.has(NARROW_INDICES_CHECKED),
+                narrow || file.has(UPPER_HALVES_IGNORED),
                 "Invalid superclass type padding/index: {superclass:x}"
             );
-            check_index(u16_at(item, 8).into(), types, "class_def.superclass")?;
+            if narrow || superclass as u16 != u16::MAX {
+                check_index(u16_at(item, 8).into(), types, "class_def.superclass")?;
+            }
         }
         if (source_file != NO_INDEX) & (source_file >= strings) && !file.has(ART_VERIFIER) {
             check_index(source_file, strings, "class_def.source_file")?;
@@ -55,7 +58,7 @@ pub(super) fn check_links(links: &Links<'_>) -> Checked {
     for (def, item) in file.dex.class_defs().zip(file.dex.items::<32>(file.header.class_defs)) {
         let (class, high, flags) = (TypeIdx(u16_at(item, 0).into()), u16_at(item, 2), u32_at(item, 4));
         ensure!(
-            high == 0 || !file.has(NARROW_INDICES_CHECKED),
+            high == 0 || file.has(UPPER_HALVES_IGNORED),
             "class with type idx outside uint16_t range '{high:x}:{:x}'",
             class.0
         );

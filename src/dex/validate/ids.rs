@@ -9,7 +9,7 @@ use super::reader::Reader;
 use super::{File, block, names, strings};
 use crate::dex::cursor::{u16_at, u32_at};
 use crate::dex::{Header, Proto, ProtoIdx, StringIdx, TypeIdx};
-use crate::platform::dex_format::{DISTINCT_PROTOS, NARROW_INDICES_CHECKED, SPACES_IN_NAMES};
+use crate::platform::dex_format::{DISTINCT_PROTOS, SPACES_IN_NAMES, UPPER_HALVES_IGNORED};
 
 #[inline(always)]
 pub(super) fn check_type_indices(header: &Header, item: &[u8; 4]) -> Checked {
@@ -99,7 +99,7 @@ pub(super) fn check_protos(links: &Links<'_>) -> Checked {
         type_lists.check_optional(u32_at(item, 8))?;
         let (low, high) = (u16_at(item, 4), u16_at(item, 6));
         ensure!(
-            high == 0 || !file.has(NARROW_INDICES_CHECKED),
+            high == 0 || file.has(UPPER_HALVES_IGNORED),
             "proto with return type idx outside uint16_t range '{high:x}:{low:x}'"
         );
         let proto = file.dex.proto(ProtoIdx(index));

@@ -41,7 +41,7 @@ pub fn is_valid_descriptor(descriptor: &[u8], api: Api) -> bool {
     classify_descriptor(Descriptor(descriptor)).is_valid(|| api.has(SPACES_IN_NAMES))
 }
 
-pub(super) fn classify_descriptor(descriptor: Descriptor<'_>) -> Name {
+fn classify_descriptor(descriptor: Descriptor<'_>) -> Name {
     match (descriptor.dimensions(), descriptor.element().0) {
         (0, b"V") | (..=MAX_DIMENSIONS, [b'Z' | b'B' | b'C' | b'S' | b'I' | b'J' | b'F' | b'D']) => {
             Name::VALID

@@ -170,6 +170,7 @@ fn rules_differ_by_release() {
         ("constructor-signature/init-result.dex", "19-25"),
         ("static-value-types/int-in-long.dex", "19-25"),
         ("angle-bracket-names/defined-method.dex", "19-25"),
+        ("class-def-indexes/super-high-half.dex", "21-25"),
         ("proto-id-order/duplicate.dex", "19-23"),
         ("data-section-bounds/oversized.dex", "19-34"),
         ("call-site/v035.dex", "26-36"),
