@@ -146,3 +146,24 @@ impl<'a> Entries<'a> {
         (flags & COMPLEX == 0).then_some((second, TypedValue::at(entry, first.into())?))
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Two compact entries: name 5 is the integer 50, and name 6 is 60.
+    const ENTRIES: [u8; 16] = [5, 0, 8, 0x10, 50, 0, 0, 0, 6, 0, 8, 0x10, 60, 0, 0, 0];
+
+    fn read(flags: u8, slots: &[u8]) -> Vec<Option<(u32, u32)>> {
+        let entries = Entries { flags, slots, entries: &ENTRIES };
+        (0..4).map(|index| entries.get(index).map(|(name, value)| (name, value.data))).collect()
+    }
+
+    #[test]
+    fn every_slot_encoding_finds_the_same_entries() {
+        let expected = [Some((5, 50)), None, Some((6, 60)), None];
+        assert_eq!(read(0, &[0, 0, 0, 0, 255, 255, 255, 255, 8, 0, 0, 0]), expected);
+        assert_eq!(read(Entries::OFFSET16, &[0, 0, 255, 255, 2, 0]), expected);
+        assert_eq!(read(Entries::SPARSE, &[0, 0, 0, 0, 2, 0, 2, 0]), expected);
+    }
+}

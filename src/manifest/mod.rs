@@ -13,3 +13,8 @@ mod xml;
 pub use model::{Component, ComponentKind, LibraryKind, Manifest, MetaData, UsesLibrary};
 pub use resources::{ResourceFile, ResourceTable};
 pub use xml::{Document, Element, Encoding, Value, XmlError};
+
+#[cfg(test)]
+pub mod compile;
+#[cfg(test)]
+mod tests;

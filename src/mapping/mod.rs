@@ -270,3 +270,6 @@ fn class_line(text: &[u8], line: Range<usize>, arrow: &memmem::Finder) -> Option
         members: OnceLock::new(),
     })
 }
+
+#[cfg(test)]
+mod tests;

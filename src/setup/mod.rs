@@ -200,3 +200,6 @@ impl Source {
         names.map(check).collect()
     }
 }
+
+#[cfg(test)]
+mod tests;

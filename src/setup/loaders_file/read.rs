@@ -91,7 +91,13 @@ impl<'a> Reader<'a> {
         } else {
             ""
         };
-        self.error(span, format!("{}{hint}", error.message().replace("field", "key")))
+        self.error(
+            span,
+            format!(
+                "{}{hint}",
+                error.message().replace(" field ", " key ").replace(" variant ", " type or preset ")
+            ),
+        )
     }
 
     fn declare_name(&mut self, name: &Text) -> Result<(), Error> {

@@ -1,0 +1,3 @@
+<resources>
+    <bool name="off">true</bool>
+</resources>

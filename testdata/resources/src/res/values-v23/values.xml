@@ -1,0 +1,3 @@
+<resources>
+    <bool name="from_23">true</bool>
+</resources>
