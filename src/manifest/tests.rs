@@ -34,7 +34,10 @@ fn references_resolve_by_api_level_alone() {
             .iter()
             .map(|component| format!("{} {}", component.class, component.enabled))
             .collect();
-        assert_eq!(components, ["com.example.app.App 19-36", "com.example.app.Café 19-36", "com.example.app.Jobs 23-36"]);
+        assert_eq!(
+            components,
+            ["com.example.app.App 19-36", "com.example.app.Café 19-36", "com.example.app.Jobs 23-36"]
+        );
         assert!(!manifest.libraries[0].required && manifest.unresolved.is_empty());
     }
 }
