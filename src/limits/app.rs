@@ -12,6 +12,12 @@ pub const XML_ATTRIBUTES: usize = 2_000_000;
 /// How many references lead from an attribute to its value. Android stops at 20 as well.
 pub const REFERENCE_DEPTH: usize = 20;
 
+/// The length of a layout's name or path. No file system takes one so long.
+pub const RESOURCE_NAME_LENGTH: usize = 1024;
+
+/// The libraries that one app declares. A manifest seldom has ten.
+pub const LIBRARIES: usize = 1_000;
+
 /// The APKs in one bundle. A large APK set from bundletool has a few thousand.
 pub const BUNDLE_APKS: usize = 20_000;
 

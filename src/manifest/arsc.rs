@@ -6,6 +6,7 @@ use bytes::Bytes;
 
 use super::chunk::{Chunk, STRING_POOL, StringPool, TypedValue, u16_at, u32_at};
 use super::{ResourceFile, Value};
+use crate::limits::app::RESOURCE_NAME_LENGTH;
 
 const PACKAGE: u16 = 0x0200;
 const TYPE: u16 = 0x0201;
@@ -37,7 +38,7 @@ impl Table {
         let mut newest_first = self.unqualified.range((id >> 16, 0)..=(id >> 16, level)).rev();
         let (_, value) =
             newest_first.find_map(|(_, chunk)| Entries::new(Chunk::new(chunk)?)?.get(id as u16))?;
-        Some(self.decode(value))
+        Some(value.decode(|index| self.strings()?.get(index)))
     }
 
     pub fn files(&self, kind: &str) -> Vec<ResourceFile> {
@@ -49,22 +50,27 @@ impl Table {
         let pool = |field| {
             StringPool::new(Chunk::new(package.bytes.get(u32_at(package.bytes, field)? as usize..)?)?)
         };
-        let (kinds, names) = (pool(268)?, pool(276)?);
-        let type_id = (1..=u8::MAX).find(|&id| kinds.get(u32::from(id) - 1).as_deref() == Some(kind))?;
+        let (kinds, names, paths) = (pool(268)?, pool(276)?, self.strings()?);
+        let name = |pool: StringPool, index| pool.get_if_shorter(index, RESOURCE_NAME_LENGTH);
+        let type_id = (1..=u8::MAX).find(|&id| name(kinds, u32::from(id) - 1).as_deref() == Some(kind))?;
         let mut files = Vec::new();
         for chunk in children_of_kind(package, TYPE).filter(|chunk| chunk.bytes.get(8) == Some(&type_id)) {
             let (prefix, entries) = (id_prefix(package, chunk)?, Entries::new(chunk)?);
             files.extend((0..entries.len()).filter_map(|slot| {
                 let (index, offset) = entries.slot(slot)?;
                 let (key, value) = entries.entry(offset)?;
-                ResourceFile::new(prefix << 16 | u32::from(index), &names.get(key)?, &self.decode(value))
+                ResourceFile::new(
+                    prefix << 16 | u32::from(index),
+                    &name(names, key)?,
+                    &value.decode(|index| name(paths, index)),
+                )
             }));
         }
         Some(files)
     }
 
-    fn decode(&self, value: TypedValue) -> Value {
-        value.decode(|index| StringPool::new(Chunk::new(&self.strings)?)?.get(index))
+    fn strings(&self) -> Option<StringPool<'_>> {
+        StringPool::new(Chunk::new(&self.strings)?)
     }
 }
 

@@ -70,14 +70,20 @@ impl<'a> StringPool<'a> {
     }
 
     pub fn get(self, index: u32) -> Option<Arc<str>> {
+        self.get_if_shorter(index, usize::MAX)
+    }
+
+    /// `None` too for a string of `limit` bytes or units, or more.
+    pub fn get_if_shorter(self, index: u32, limit: usize) -> Option<Arc<str>> {
         let offset = u32_at(self.offsets, (index as usize).checked_mul(4)?)? as usize;
         if self.is_utf8 {
             // Its length in UTF-16 units comes before its length in bytes.
             let (_, rest) = utf8_length(self.strings.get(offset..)?)?;
-            let (length, rest) = utf8_length(rest)?;
+            let (length, rest) = utf8_length(rest).filter(|&(length, _)| length < limit)?;
             return Some(String::from_utf8_lossy(rest.get(..length)?).into());
         }
-        let (length, rest) = utf16_length(self.strings.get(offset & !1..)?)?;
+        let (length, rest) =
+            utf16_length(self.strings.get(offset & !1..)?).filter(|&(length, _)| length < limit)?;
         let units = rest.as_chunks().0.get(..length)?.iter().copied().map(u16::from_le_bytes);
         let text: String =
             char::decode_utf16(units).map(|c| c.unwrap_or(char::REPLACEMENT_CHARACTER)).collect();

@@ -7,6 +7,7 @@ use super::{
     Component, ComponentKind, Document, Element, LibraryKind, Manifest, MetaData, ResourceTable, UsesLibrary,
     Value, XmlError,
 };
+use crate::limits::app::XML_TEXT_BYTES;
 use crate::platform::{Api, Levels, install};
 
 const MALFORMED: &str = "INSTALL_PARSE_FAILED_MANIFEST_MALFORMED";
@@ -22,8 +23,11 @@ impl Manifest {
     ) -> Result<Self, XmlError> {
         let root = document.elements.first().filter(|root| &*root.name == "manifest");
         let root = root.ok_or(XmlError::Malformed("its root is not <manifest>"))?;
-        let mut parser =
-            Parser { manifest: Self { min_sdk: 1, target_sdk: 1, ..Self::default() }, resources };
+        let mut parser = Parser {
+            manifest: Self { min_sdk: 1, target_sdk: 1, ..Self::default() },
+            resources,
+            text_bytes: 0,
+        };
         parser.root(root);
         let mut applications = 0;
         for tree in children(&document.elements) {
@@ -43,7 +47,7 @@ impl Manifest {
                 _ => {}
             }
         }
-        Ok(parser.manifest)
+        if parser.text_bytes > XML_TEXT_BYTES { Err(XmlError::TooLarge) } else { Ok(parser.manifest) }
     }
 
     /// Stands in for a manifest that cannot be read: the installer refuses it, and its code is kept.
@@ -76,6 +80,8 @@ impl Manifest {
 struct Parser<'a> {
     manifest: Manifest,
     resources: &'a dyn Fn() -> Option<&'a ResourceTable>,
+    /// How much text may have been copied: many attributes can share one long string.
+    text_bytes: usize,
 }
 
 impl Parser<'_> {
@@ -216,8 +222,15 @@ impl Parser<'_> {
     }
 
     fn value(&mut self, element: &Element, attr: Attr, api: Api) -> Option<Value> {
-        let value = element.android(attr)?;
-        let &Value::Reference(id) = value else { return Some(value.clone()) };
+        let value = match element.android(attr).filter(|_| self.text_bytes <= XML_TEXT_BYTES)? {
+            &Value::Reference(id) => self.resolve(id, element, attr, api)?,
+            value => value.clone(),
+        };
+        self.text_bytes += value.text().map_or(0, |text| text.len() + self.manifest.package.len());
+        Some(value)
+    }
+
+    fn resolve(&mut self, id: u32, element: &Element, attr: Attr, api: Api) -> Option<Value> {
         let resolved = (self.resources)().and_then(|table| table.resolve(id, api));
         if resolved.is_none() && api == Api::NEWEST {
             self.manifest

@@ -31,6 +31,7 @@ impl Apk {
         let mut apk =
             Self { input, archive, manifest: Manifest::default(), encoding, resources: OnceLock::new() };
         let parsed = apk.xml(MANIFEST)?.and_then(|document| Manifest::parse(&document, &|| apk.resources()));
+        let parsed = apk.within_limits(MANIFEST, parsed)?;
         apk.manifest = parsed.unwrap_or_else(|error| Manifest::unreadable(&error.to_string()));
         Ok(Some(apk))
     }
@@ -48,10 +49,14 @@ impl Apk {
             Some(Err(_)) => Err(XmlError::Malformed("its zip entry is damaged")),
             None => Err(XmlError::TooLarge),
         };
-        if matches!(document, Err(XmlError::TooLarge)) {
+        self.within_limits(name, document)
+    }
+
+    fn within_limits<T>(&self, name: &str, read: Result<T, XmlError>) -> Result<Result<T, XmlError>, Error> {
+        if matches!(read, Err(XmlError::TooLarge)) {
             return Err(Error::Limit(format!("{}!/{name} is too large to read as XML", self.path())));
         }
-        Ok(document)
+        Ok(read)
     }
 
     /// Its resource table, read on first use; `None` if that is absent or damaged.

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use super::{Apk, aab, apk_set, native};
 use crate::Error;
 use crate::input::Input;
+use crate::limits::app::LIBRARIES;
 use crate::mapping::Mapping;
 use crate::platform::{Abi, Device, install};
 
@@ -38,8 +39,17 @@ impl Variant {
 
 impl Package {
     /// APKs of one package, exactly one of which is a base.
-    pub fn of_apks(apks: Vec<Arc<Apk>>) -> Self {
-        Self { variants: vec![Variant::new(apks)], is_bundle: false, mapping: None }
+    pub fn of_apks(apks: Vec<Arc<Apk>>) -> Result<Self, Error> {
+        Self { variants: vec![Variant::new(apks)], is_bundle: false, mapping: None }.within_limits()
+    }
+
+    fn within_limits(self) -> Result<Self, Error> {
+        let libraries =
+            |variant: &Variant| variant.apks.iter().map(|apk| apk.manifest.libraries.len()).sum::<usize>();
+        if self.variants.iter().any(|variant| libraries(variant) > LIBRARIES) {
+            return Err(Error::Limit(format!("{}: more than {LIBRARIES} libraries", self.base().path())));
+        }
+        Ok(self)
     }
 
     /// Whether `input` is a bundle, which holds APKs or modules and is not itself installed.
@@ -64,7 +74,7 @@ impl Package {
         } else {
             (apk_set::variants(input.path(), archive)?, None)
         };
-        Ok(Self { variants, is_bundle: true, mapping })
+        Self { variants, is_bundle: true, mapping }.within_limits()
     }
 
     /// The base APK; in an APK set, that for the oldest devices.
@@ -83,7 +93,12 @@ impl Package {
     }
 
     fn apks(&self) -> impl Iterator<Item = &Arc<Apk>> {
-        self.variants.iter().flat_map(|variant| &variant.apks)
+        // Variants may share APKs.
+        let mut seen = BTreeSet::new();
+        self.variants
+            .iter()
+            .flat_map(|variant| &variant.apks)
+            .filter(move |apk| seen.insert(Arc::as_ptr(apk)))
     }
 
     /// The APKs that `device` is given, base first. `features` are the feature splits wanted; else all.

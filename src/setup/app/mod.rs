@@ -82,7 +82,7 @@ impl App {
             }
         }
         if has_base {
-            (self.package, self.after) = (Some(Package::of_apks(apks)), others);
+            (self.package, self.after) = (Some(Package::of_apks(apks)?), others);
         } else {
             let (path, package) = (apks[0].path(), &apks[0].manifest.package);
             self.orphan =
