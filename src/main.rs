@@ -1,1 +1,5 @@
-fn main() {}
+//! The `dexload` command.
+
+fn main() -> std::process::ExitCode {
+    dexload::cli::main()
+}

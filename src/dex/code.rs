@@ -4,7 +4,7 @@ use super::cursor::{array_at, u16_at, u32_at};
 use super::{Cursor, DexFile, TypeIdx};
 
 /// A method's body.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Default)]
 pub struct CodeItem<'a> {
     pub registers_size: u16,
     pub ins_size: u16,

@@ -14,3 +14,12 @@ pub const DEFINITIONS: u32 = 1 << 24;
 
 /// How many interfaces a class may have, inherited ones included. Real classes stay below 1,000.
 pub const INTERFACES: usize = 16_384;
+
+/// How many misses of one process get a "did you mean", each of which looks at every name.
+pub const SUGGESTIONS: usize = 100;
+
+/// The longest name that is considered in explaining a miss. Real ones stay below 500 bytes.
+pub const SUGGESTED_NAME: usize = 2048;
+
+/// How long a list of names on standard input may be. The largest apps' come to 30 MB.
+pub const NAME_LIST_BYTES: u64 = 256 << 20;

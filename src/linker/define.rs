@@ -191,7 +191,7 @@ impl<'a> Lookup<'_, 'a> {
     ) -> Result<ClassId, Failure> {
         // Every class extends Object, and a trail need not say so.
         self.muted_if(descriptor == Descriptor::OBJECT, |lookup| {
-            lookup.note(|| Event::Supertype { descriptor: descriptor.to_buf(), is_interface });
+            lookup.note(|| Event::Supertype { descriptor: descriptor.to_buf(), loader, is_interface });
             lookup.nested(|lookup| lookup.resolve_class(loader, descriptor))
         })
     }

@@ -135,7 +135,10 @@ impl<'a> Lookup<'_, 'a> {
                     .caused_by(stored.clone())
                     .into())))
             }
-            _ => Ok(None),
+            _ => {
+                self.note(|| Event::NotLoaded);
+                Ok(None)
+            }
         }
     }
 

@@ -25,11 +25,10 @@ impl Linker<'_> {
     /// Follows the method's vtable slot down to `receiver`. A class takes the slot only if it can
     /// access the method that is in it, which a package-private one may deny.
     pub(super) fn overrider(&self, receiver: ClassId, method: Method, levels: &mut Levels) -> Method {
-        let name = self.method_name(method);
         let below: SmallVec<[ClassId; 8]> =
             self.superclasses(receiver).take_while(|&id| id != method.class).collect();
         below.into_iter().rev().fold(method, |current, class| {
-            let declared = self.declared_method(class, name, levels);
+            let declared = self.redeclared(class, method, levels);
             declared
                 .filter(|it| !it.flags.is_direct() && self.can_override(self.class(class), current))
                 .unwrap_or(current)
@@ -46,15 +45,19 @@ impl Linker<'_> {
         if self.is_assignable(method.class, receiver, levels) == Some(false) {
             return Err(ReferenceFault::NotImplemented { class: receiver, method });
         }
-        let name = self.method_name(method);
-        match self.find_virtual(receiver, name, levels) {
+        match self.find_virtual(receiver, method, levels) {
             Some(implementation)
                 if !implementation.flags.is_public() && !implementation.flags.is_abstract() =>
             {
                 Err(ReferenceFault::NonPublicImplementation { implementation, of: method })
             }
             Some(implementation) => Ok(implementation),
-            None => match self.inherited_from_interfaces(receiver, name, name.key(), levels) {
+            None => match self.inherited_from_interfaces(
+                receiver,
+                self.method_name(method),
+                self.method_key(method),
+                levels,
+            ) {
                 Inherited::One(inherited) => Ok(inherited),
                 Inherited::Conflict(first) => Err(ReferenceFault::ConflictingDefaults(first)),
                 Inherited::Nothing => Ok(method),

@@ -72,6 +72,8 @@ pub enum LinkFault {
         of: Method,
     },
     TooManyMethods(usize),
+    /// A position in the interface's own methods.
+    NativeDefaultMethod(u32),
     /// Dalvik: dexopt saw this supertype in the class's own dex, and it now comes from another.
     PreVerified(ClassId),
     /// JVM: the file is not a class file of that name.

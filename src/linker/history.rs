@@ -18,9 +18,9 @@ pub struct History<'a> {
 }
 
 impl<'a> History<'a> {
-    /// A history that records the trail of each lookup.
-    pub fn tracing() -> Self {
-        Self { keeps_loaded: true, trail: Some(Vec::new()), ..Self::default() }
+    /// From now on, records the trail of each lookup.
+    pub fn start_tracing(&mut self) {
+        (self.keeps_loaded, self.trail) = (true, Some(Vec::new()));
     }
 
     /// The steps since the last call.

@@ -7,7 +7,7 @@ const PAGE: usize = 64;
 type Page<T> = Box<[OnceLock<T>]>;
 
 /// Slots that are each written once.
-pub(super) struct LazyTable<T> {
+pub struct LazyTable<T> {
     pages: Box<[OnceLock<Page<T>>]>,
 }
 

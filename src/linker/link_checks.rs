@@ -45,6 +45,7 @@ impl<'a> Linker<'a> {
         self.check_permitted(class)?;
         self.check_overrides(class, levels)?;
         if !self.loaders.is_jvm() {
+            self.check_default_methods(class, levels)?;
             self.check_implementations(class, levels)?;
             self.check_vtable_size(class)?;
         }
@@ -129,6 +130,16 @@ impl<'a> Linker<'a> {
         first.map_or(Ok(()), |(_, overridden)| Err(LinkFault::OverridesFinal(overridden)))
     }
 
+    fn check_default_methods(&self, class: &Class<'a>, levels: &mut Levels) -> Result<(), LinkFault> {
+        let mut methods = self.virtual_methods(class).take_while(|_| class.is_interface());
+        match methods.find(|(_, member)| member.flags.is_native() && !member.flags.is_abstract()) {
+            Some((position, _)) if levels.observe(self.api, linking::NATIVE_DEFAULT_METHOD_IS_REFUSED) => {
+                Err(LinkFault::NativeDefaultMethod(position))
+            }
+            _ => Ok(()),
+        }
+    }
+
     /// A method with a body that stands for an interface's method must be public.
     fn check_implementations(&self, class: &Class<'a>, levels: &mut Levels) -> Result<(), LinkFault> {
         let non_public = self.vtable(class).non_public;
@@ -152,10 +163,13 @@ impl<'a> Linker<'a> {
                 let implementation = match own {
                     Some(own) if own.is_non_public_body() => None,
                     Some(_) => continue,
-                    None => match superclass
-                        .filter(|_| index >= inherited_count)
-                        .and_then(|it| self.find_virtual(it, name, &mut seen))
-                    {
+                    None => match superclass.filter(|_| index >= inherited_count).and_then(|it| {
+                        self.find_virtual(
+                            it,
+                            Method { class: interface, position, flags: member.flags },
+                            &mut seen,
+                        )
+                    }) {
                         Some(inherited) if !inherited.flags.is_public() && !inherited.flags.is_abstract() => {
                             Some(inherited)
                         }

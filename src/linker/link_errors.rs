@@ -1,6 +1,7 @@
 //! How ART, Dalvik and the JVM word a definition that does not link.
 
 use super::lookup::Lookup;
+use super::member::Kind;
 use super::{Cause, Class, ClassId, Failure, LinkFault, Linker};
 use crate::java::{AccessFlags, Mutf8, Throwable};
 use crate::loader::SourceKind;
@@ -112,6 +113,14 @@ impl Wording<'_, '_> {
             }
             TooManyMethods(count) => {
                 (Throwable::CLASS_FORMAT, format!("Too many methods defined on class: {count}"))
+            }
+            NativeDefaultMethod(position) => {
+                let method =
+                    self.class.map(|it| linker.member_name(it, Kind::Method, position).pretty(class));
+                (
+                    Throwable::CLASS_FORMAT,
+                    format!("Dex file does not support default method '{}'", method.unwrap_or_default()),
+                )
             }
             PreVerified(_) => return self.dalvik(fault),
             BadClassFile | ProhibitedPackage | Sealed(_) => return self.jvm(fault),

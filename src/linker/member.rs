@@ -107,6 +107,19 @@ impl<'a> Linker<'a> {
         self.declared_method_keyed(class, name, name.key(), levels)
     }
 
+    /// The method that the class itself declares with the name and signature of `method`.
+    #[inline]
+    pub fn redeclared(&self, class: ClassId, method: Method, levels: &mut Levels) -> Option<Method> {
+        let key = self.method_key(method);
+        let candidate = self.candidates(self.class(class), Kind::Method, key).next();
+        candidate.and_then(|_| self.declared_method_keyed(class, self.method_name(method), key, levels))
+    }
+
+    #[inline]
+    pub(super) fn method_key(&self, method: Method) -> u32 {
+        self.member(self.class(method.class), Kind::Method, method.position).key
+    }
+
     pub(super) fn declared_method_keyed(
         &self,
         class: ClassId,
@@ -167,6 +180,20 @@ impl<'a> Linker<'a> {
         Some(outline.field(field.position))
     }
 
+    /// The levels at which one of the class's platform supertypes declares such a member.
+    pub fn levels_of_member(&self, class: ClassId, name: MemberName<'_>) -> Levels {
+        let kind = if name.is_field() { Kind::Field } else { Kind::Method };
+        let holders = self.superclasses(class).chain(self.class(class).interfaces.iter().copied());
+        let mut levels = Levels::NONE;
+        for holder in holders.map(|id| self.class(id)) {
+            if let Definition::Outline(outline) = holder.definition {
+                let positions = self.matching(holder, kind, name, name.key());
+                positions.for_each(|position| levels |= outline_member(outline, kind, position).levels);
+            }
+        }
+        levels
+    }
+
     /// The positions of the members that match, whatever their levels.
     #[inline]
     pub(super) fn matching(
@@ -176,13 +203,24 @@ impl<'a> Linker<'a> {
         name: MemberName<'_>,
         key: u32,
     ) -> impl Iterator<Item = u32> {
+        self.candidates(class, kind, key)
+            .filter(move |&position| self.member_name(class, kind, position).matches(name))
+    }
+
+    /// The positions of the members whose key allows a match.
+    #[inline]
+    fn candidates<'c>(
+        &self,
+        class: &'c Class<'a>,
+        kind: Kind,
+        key: u32,
+    ) -> impl Iterator<Item = u32> + use<'c> {
         let members = self.members(class, kind);
         let wildcards =
             matches!(class.definition, Definition::Outline(_)).then(|| members.with_key(WILDCARD));
         // A name with a `?` of its own has no key that another class's member would have.
         let all = if key == WILDCARD { 0..members.list.len() as u32 } else { 0..0 };
-        let candidates = members.with_key(key).chain(wildcards.into_iter().flatten()).chain(all);
-        candidates.filter(move |&position| self.member_name(class, kind, position).matches(name))
+        members.with_key(key).chain(wildcards.into_iter().flatten()).chain(all)
     }
 
     pub(super) fn present_method(

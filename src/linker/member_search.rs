@@ -106,17 +106,10 @@ impl Linker<'_> {
         })
     }
 
-    /// The nearest virtual method that the class or a superclass declares.
-    pub(super) fn find_virtual(
-        &self,
-        class: ClassId,
-        name: MemberName<'_>,
-        levels: &mut Levels,
-    ) -> Option<Method> {
-        let key = name.key();
-        self.superclasses(class).find_map(|holder| {
-            self.declared_method_keyed(holder, name, key, levels).filter(|method| !method.flags.is_direct())
-        })
+    /// The nearest virtual method like `method` that the class or a superclass declares.
+    pub(super) fn find_virtual(&self, class: ClassId, method: Method, levels: &mut Levels) -> Option<Method> {
+        self.superclasses(class)
+            .find_map(|holder| self.redeclared(holder, method, levels).filter(|it| !it.flags.is_direct()))
     }
 
     pub(super) fn inherited_from_interfaces(

@@ -36,6 +36,7 @@ pub use class::{Class, Definition};
 pub use dex_cache::DexCache;
 pub use failure::{Cause, Failure, LinkFault, Miss, ReferenceFault};
 pub use history::History;
+pub use lazy_table::LazyTable;
 pub use member::{Field, Method};
 pub use reference::{Reference, Target};
 pub use resolve::Unresolved;
@@ -48,7 +49,6 @@ use crate::loader::{ClassLoaders, LoaderId};
 use crate::platform::{Api, DALVIK, Levels};
 use class::Generated;
 use dex_cache::DexTables;
-use lazy_table::LazyTable;
 use lookup::Lookup;
 
 /// An outcome, and the API levels at which it is known to be the same.
@@ -209,6 +209,12 @@ impl<'a> Linker<'a> {
         }
         let linked = self.define(class, &mut History::default()).result.ok();
         linked.and_then(|_| self.classes.get(class.index())).unwrap_or(&generated.erroneous)
+    }
+
+    /// Whether this release has the definition. The boot table lists every release's classes.
+    pub fn is_present(&self, class: ClassId) -> bool {
+        let source = self.loaders.source_of(class);
+        source.is_none_or(|source| Lookup::new(self, &mut History::default()).is_present(source, class))
     }
 
     /// The descriptor of any class, linked or not.

@@ -17,6 +17,8 @@ pub struct Step {
 pub enum Event {
     /// A loader is asked. `role` is what it is to the one that asks, if one does.
     Ask { loader: LoaderId, role: Option<Role> },
+    /// The loader's class table has nothing under the name.
+    NotLoaded,
     /// The loader's class table had the class.
     AlreadyLoaded(ClassId),
     /// The loader's class table had the class, marked as failed.
@@ -30,7 +32,7 @@ pub enum Event {
     /// An element was searched.
     Element { loader: LoaderId, element: usize, found: Option<ClassId> },
     /// The definition needs a supertype; its lookup follows.
-    Supertype { descriptor: DescriptorBuf, is_interface: bool },
+    Supertype { descriptor: DescriptorBuf, loader: LoaderId, is_interface: bool },
     /// The definition did not link.
     Failed(Arc<Throwable>),
     /// The loader is already waiting for the same name.

@@ -56,6 +56,16 @@ impl ClassId {
         self.0.checked_add(added).filter(|_| !is_void || dimensions == 0).map(Self)
     }
 
+    /// The id as a number, for packing into other values.
+    pub fn to_bits(self) -> u32 {
+        self.0
+    }
+
+    /// The inverse of [`Self::to_bits`].
+    pub fn from_bits(bits: u32) -> Self {
+        Self(bits)
+    }
+
     /// The element's number, below [`ClassLoaders::id_count`](super::ClassLoaders::id_count).
     pub fn index(self) -> usize {
         self.element().0 as usize

@@ -52,6 +52,15 @@ impl ClassLoader {
         self.spec.kind
     }
 
+    /// What it is, in a word or two: its class, or the framework whose `loadClass` it has.
+    pub fn label(&self) -> String {
+        match (&self.spec.preset, &self.spec.lookup) {
+            (Some(preset), Some(_)) => format!("{preset} preset"),
+            (None, Some(_)) => "custom lookup".to_owned(),
+            (_, None) => self.kind().to_string(),
+        }
+    }
+
     pub fn parent(&self) -> Option<LoaderId> {
         (self.id != LoaderId::BOOT).then_some(self.spec.parent)
     }

@@ -7,6 +7,8 @@ pub const SAYS_EXTENDS_ITSELF: Levels = Levels::since(24);
 /// So does one that names itself as an interface.
 pub const SAYS_IMPLEMENTS_ITSELF: Levels = Levels::since(35);
 pub const INTERFACE_MUST_EXTEND_OBJECT: Levels = Levels::since(28);
+/// An interface does not link if a default method is native, which only a 035 dex lets through.
+pub const NATIVE_DEFAULT_METHOD_IS_REFUSED: Levels = Levels::since(30);
 /// Extending a final class is a VerifyError, not an IncompatibleClassChangeError.
 pub const FINAL_SUPERCLASS_IS_VERIFY_ERROR: Levels = Levels::since(28);
 /// Overrides are matched by going through the class's own methods, not through the inherited ones.

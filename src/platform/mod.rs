@@ -8,6 +8,7 @@ mod api;
 mod device;
 pub mod dex_format;
 pub mod dexopt;
+pub mod initializing;
 pub mod install;
 mod levels;
 pub mod linking;

@@ -1,0 +1,94 @@
+//! The existing member that is nearest to one that a reference names.
+
+use serde::Serialize;
+
+use super::{Hint, names};
+use crate::linker::{ClassId, Linker, MemberName};
+
+/// A member that exists, split around the part in which it differs from the one that was wanted.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+pub struct NearestMember {
+    /// `com.Foo.run(J)V` or `com.Foo.count:J`, in source names.
+    pub member: String,
+    /// What differs: `name`, `parameters`, `return type` or `type`.
+    pub differs: &'static str,
+    /// The bytes of `member` that differ.
+    #[serde(skip)]
+    pub marked: std::ops::Range<usize>,
+}
+
+/// The member of `class` or its supertypes that is most like `wanted`: the same name with another
+/// type, or else the same type under a name that is a slip away.
+pub fn nearest_member(linker: &Linker<'_>, class: ClassId, wanted: MemberName<'_>) -> Option<NearestMember> {
+    let holders = linker.superclasses(class).chain(linker.class(class).interfaces.iter().copied());
+    let members = holders.flat_map(|holder| {
+        let names: Vec<_> = match wanted.is_field() {
+            true => linker.fields(holder).map(|field| linker.field_name(field)).collect(),
+            false => linker.methods(holder).map(|method| linker.method_name(method)).collect(),
+        };
+        // A constructor is of use only in its own class.
+        names
+            .into_iter()
+            .filter(move |name| holder == class || name.name != "<init>")
+            .map(move |name| (holder, name))
+    });
+    let (_, holder, found) = members
+        .filter_map(|(holder, name)| Some((distance(wanted, name)?, holder, name)))
+        .min_by_key(|it| it.0)?;
+    let owner = names::class(linker.loaders, holder);
+    let suffix = if found.is_field() { format!(":{}", found.signature) } else { String::new() };
+    let member = format!("{owner}.{}{suffix}", names::declared(linker, holder, found));
+    let name_start = owner.len() + 1;
+    let name_end = member[name_start..].find(['(', ':']).map_or(member.len(), |at| name_start + at);
+    let result_start = member[name_end..].find([')', ':']).map_or(member.len(), |at| name_end + at + 1);
+    let (differs, marked) = match found {
+        _ if found.name != wanted.name => ("name", name_start..name_end),
+        _ if found.is_field() => ("type", result_start..member.len()),
+        _ if found.signature.parameters().eq(wanted.signature.parameters()) => {
+            ("return type", result_start..member.len())
+        }
+        _ => ("parameters", name_end..result_start),
+    };
+    Some(NearestMember { member, differs, marked })
+}
+
+/// `None` for a member that is not alike enough to mention, or is the wanted one.
+fn distance(wanted: MemberName<'_>, found: MemberName<'_>) -> Option<usize> {
+    /// Any overload is nearer than any other name.
+    const RENAMED: usize = 1000;
+    if wanted.name == found.name {
+        let types = |name: MemberName<'_>| name.signature.types().map(|it| it.to_buf()).collect::<Vec<_>>();
+        return Some(strsim::generic_levenshtein(&types(wanted), &types(found))).filter(|&edits| edits > 0);
+    }
+    let allowed = (wanted.name.0.len() / 4).min(3);
+    if wanted.name.0.len().abs_diff(found.name.0.len()) > allowed
+        || !wanted.signature.matches(found.signature)
+    {
+        return None;
+    }
+    let edits =
+        strsim::osa_distance(&wanted.name.to_str().to_lowercase(), &found.name.to_str().to_lowercase());
+    (edits <= allowed).then_some(RENAMED + edits)
+}
+
+impl super::Explainer<'_> {
+    /// Where the platform has the member that `class` lacks in this release.
+    pub fn member_on_other_levels(
+        linker: &Linker<'_>,
+        class: ClassId,
+        wanted: MemberName<'_>,
+    ) -> Option<Hint> {
+        let (levels, api) = (linker.levels_of_member(class, wanted), linker.api());
+        let name = format!("{}.{}", names::class(linker.loaders, class), wanted.name);
+        match (levels.iter().find(|&level| level > api), levels.iter().next_back()) {
+            (Some(since), _) => Some(
+                Hint::new("new-api", format!("{name} is on the platform only from API {since}"))
+                    .fix(format!("use it only where Build.VERSION.SDK_INT >= {since}")),
+            ),
+            (None, Some(last)) if last < api => {
+                Some(Hint::new("removed-api", format!("{name} is on the platform only up to API {last}")))
+            }
+            _ => None,
+        }
+    }
+}

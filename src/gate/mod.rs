@@ -1,0 +1,1 @@
+//! Decides which findings fail a build: thresholds, ignores and baselines.

@@ -1,0 +1,1 @@
+//! How class initialization differs by release.
