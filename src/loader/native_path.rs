@@ -10,7 +10,8 @@ use crate::input::Input;
 use crate::platform::{Abi, Api, loading};
 
 /// What `findLibrary` returned, and where its bytes are.
-pub enum FoundLibrary<'a> {
+#[derive(Clone)]
+pub enum FoundLibrary {
     File {
         path: String,
         host: PathBuf,
@@ -18,13 +19,18 @@ pub enum FoundLibrary<'a> {
     /// `extracted` tells a copy that the installer made from an entry that is mapped in place.
     Entry {
         path: String,
-        input: &'a Arc<Input>,
-        entry: &'a Entry,
+        input: Arc<Input>,
+        entry: Entry,
         extracted: bool,
     },
 }
 
-impl FoundLibrary<'_> {
+impl FoundLibrary {
+    pub fn in_archive(input: &Arc<Input>, entry: &Entry, extracted: bool) -> Self {
+        let path = format!("{}!/{}", file_path(input.path()), String::from_utf8_lossy(entry.name()));
+        Self::Entry { path, input: input.clone(), entry: entry.clone(), extracted }
+    }
+
     /// An APK's library is `app.apk!/lib/ABI/libx.so`, whether or not it was extracted.
     pub fn path(&self) -> &str {
         match self {
@@ -35,31 +41,35 @@ impl FoundLibrary<'_> {
 
 impl DexPathList {
     /// `findLibrary`, for a name that `mapLibraryName` has already made into `libx.so`.
-    pub fn find_library(&self, file_name: &str) -> Option<FoundLibrary<'_>> {
+    pub fn find_library(&self, file_name: &str) -> Option<FoundLibrary> {
         self.native_path.iter().find_map(|element| element.find(file_name))
     }
 }
 
 impl NativePath {
     /// `NativeLibraryElement.findNativeLibrary`. What the device's own directories hold is not known here.
-    pub fn find(&self, file_name: &str) -> Option<FoundLibrary<'_>> {
-        let in_archive = |input: &Input, entry: &Entry| {
-            format!("{}!/{}", file_path(input.path()), String::from_utf8_lossy(entry.name()))
-        };
+    pub fn find(&self, file_name: &str) -> Option<FoundLibrary> {
         match &self.source {
             NativeSource::Directory(directory) => {
                 let (path, host) =
                     (file_path(&format!("{}/{file_name}", self.text)), directory.join(file_name));
                 host.is_file().then_some(FoundLibrary::File { path, host })
             }
-            NativeSource::Zip { input, folder } => {
-                let name = file_path(&format!("{folder}/{file_name}"));
-                let entry = input.archive()?.get(&name).filter(|entry| entry.is_stored())?;
-                Some(FoundLibrary::Entry { path: in_archive(input, entry), input, entry, extracted: false })
+            NativeSource::Zip { input, .. } => {
+                let entry = self.entry(file_name).filter(|entry| entry.is_stored())?;
+                Some(FoundLibrary::in_archive(input, entry, false))
             }
-            NativeSource::Extracted(_) => None,
+            NativeSource::Extracted(app) => {
+                app.extracted(file_name).map(|(input, entry)| FoundLibrary::in_archive(input, entry, true))
+            }
             NativeSource::System | NativeSource::Absent => None,
         }
+    }
+
+    /// The entry of that name in an archive's folder, however it is packed.
+    pub fn entry(&self, file_name: &str) -> Option<&Entry> {
+        let NativeSource::Zip { input, folder } = &self.source else { return None };
+        input.archive()?.get(file_path(&format!("{folder}/{file_name}")).trim_start_matches('/'))
     }
 }
 

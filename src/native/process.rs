@@ -1,0 +1,271 @@
+//! The Java side of loading a library, and what one process remembers of it.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use indexmap::IndexMap;
+use object::elf::{DF_1_GLOBAL, DT_FLAGS_1};
+
+use super::files::{FileId, file_id};
+use super::outcome::unsatisfied;
+use super::search::{Located, Namespace, Search};
+use super::{
+    Binding, Conditions, FailureKind, JniLibraries, LibraryFiles, LibraryLoad, NativeMethod, Remark, Tree,
+    advice, base_name, jni, link, system,
+};
+use crate::Error;
+use crate::java::Throwable;
+use crate::loader::{ClassLoader, ClassLoaders, FoundLibrary, LoaderId, LoaderKind, NativeSource};
+use crate::platform::{DALVIK, PageSize, native as rules};
+
+/// `mapLibraryName` has a buffer of fixed size.
+const LONGEST_NAME: usize = 240;
+
+/// The native libraries of one emulated process. It is cheap to make.
+///
+/// Installation is not its concern: an app that the installer refuses is treated as if it ran.
+pub struct NativeProcess<'a> {
+    loaders: &'a ClassLoaders,
+    files: &'a LibraryFiles,
+    on: Conditions,
+    namespaces: IndexMap<LoaderId, Namespace>,
+    /// The runtime's table, which is keyed by the path as given, with the loader that owns each.
+    owners: BTreeMap<FileId, LoaderId>,
+    jni: BTreeMap<LoaderId, JniLibraries>,
+}
+
+impl<'a> NativeProcess<'a> {
+    pub fn new(loaders: &'a ClassLoaders, files: &'a LibraryFiles) -> Self {
+        let (api, apps) = (loaders.device.api, loaders.iter().flat_map(|loader| &loader.spec.apps));
+        let is_compatible = apps.take(1).any(|app| app.page_size_compat);
+        let page_size = if is_compatible { PageSize::Kb4 } else { loaders.device.page_size };
+        let on = Conditions {
+            api,
+            abi: loaders.abi,
+            page_size,
+            target_sdk: loaders.target_sdk.unwrap_or(api.level()),
+        };
+        let (namespaces, owners, jni) = Default::default();
+        let mut process = Self { loaders, files, on, namespaces, owners, jni };
+        // An installed app's namespace is made with its loader; any other at its first load.
+        for loader in loaders.iter().filter(|loader| loader.spec.apps.iter().any(|app| app.is_installed)) {
+            process.make_namespace(loader.id);
+        }
+        process
+    }
+
+    /// `System.loadLibrary(name)`, called by a class that `loader` defined.
+    pub fn load_library(&mut self, loader: LoaderId, name: &str) -> Result<LibraryLoad, Error> {
+        let mut load = LibraryLoad::new(loader, format!("lib{name}.so"));
+        let (loader, file_name) = (&self.loaders[loader], load.file_name.clone());
+        if !self.admits(loader, name, &mut load) {
+            return Ok(load);
+        }
+        if let Some(file) = loader.path_list.find_library(&file_name) {
+            return self.load_file(loader.id, file);
+        }
+        self.make_namespace(loader.id);
+        let search = self.search(loader);
+        if self.is_in_system_directory(&file_name) {
+            let path = format!("/system/{}/{file_name}", self.on.lib());
+            let located = search.locate_path(&path);
+            load.path = Some(path.clone());
+            return self.dlopen(&path, located, load);
+        }
+        let loaded =
+            search.namespace.by_name.get(&file_name).map(|library| Located::File(library.file.clone()));
+        let located = loaded.unwrap_or_else(|| search.locate(&file_name, None));
+        // Where it has no say, a vendor's library may still be in a directory that Java searches.
+        let is_vendors = system::platform_library(&file_name, self.on.abi).is_none()
+            && matches!(located, Located::System(_));
+        match self.miss_text(loader, name, &file_name).filter(|_| !is_vendors) {
+            None => self.dlopen(&file_name, located, load),
+            Some(text) => {
+                let (kind, advice) = advice::missing(&file_name, false, search, self.loaders);
+                load.fail(kind, unsatisfied(text), advice);
+                Ok(load)
+            }
+        }
+    }
+
+    /// `System.load(path)`. A path into the app's own data is for the device to know.
+    pub fn load(&mut self, loader: LoaderId, path: &str) -> Result<LibraryLoad, Error> {
+        let mut load = LibraryLoad::new(loader, base_name(path).to_owned());
+        if !path.starts_with('/') && self.on.has(rules::NAMES_ARE_CHECKED) {
+            let error = unsatisfied(format!("Expecting an absolute path of the library: {path}"));
+            let advice =
+                ("System.load takes an absolute path".into(), "call System.loadLibrary with its name".into());
+            load.fail(FailureKind::Missing, error, advice);
+            return Ok(load);
+        }
+        self.make_namespace(loader);
+        let located = match self.search(&self.loaders[loader]).locate_path(path) {
+            Located::Nowhere if !system::is_on_device(path) => Located::Unknown,
+            located => located,
+        };
+        self.dlopen(path, located, load)
+    }
+
+    /// Loads one of the app's files by its path, as `loadLibrary` does with what `findLibrary` returned.
+    pub fn load_file(&mut self, loader: LoaderId, file: FoundLibrary) -> Result<LibraryLoad, Error> {
+        let (id, path) = (file_id(&file), file.path().to_owned());
+        let mut load = LibraryLoad::new(loader, base_name(&path).to_owned());
+        load.path = Some(path.clone());
+        match self.owners.get(&id) {
+            Some(&owner) if owner != loader => return Ok(self.taken(&path, owner, load)),
+            owner => load.was_loaded = owner.is_some(),
+        }
+        self.make_namespace(loader);
+        let located = self.identify(file, &load);
+        let load = self.dlopen(&path, located, load)?;
+        if load.failures.is_empty() {
+            self.owners.insert(id, loader);
+        }
+        Ok(load)
+    }
+
+    /// What a call of `method`, declared by a class that `loader` defined, would run now.
+    pub fn bind(&self, loader: LoaderId, method: &NativeMethod<'_>) -> Binding {
+        self.jni.get(&loader).map_or(Binding::Unbound, |libraries| libraries.bind(method))
+    }
+
+    /// What `loader` has loaded so far, as JNI sees it.
+    pub fn jni_libraries(&self, loader: LoaderId) -> Option<&JniLibraries> {
+        self.jni.get(&loader)
+    }
+
+    /// The checks that come before any search.
+    fn admits(&self, loader: &ClassLoader, name: &str, load: &mut LibraryLoad) -> bool {
+        let (error, reason, fix) = if loader.kind() == LoaderKind::Jvm {
+            let text =
+                "a desktop JVM leaves libraries to its operating system, which dexload does not emulate";
+            load.doubts.push(Remark::new(&load.file_name, text.to_owned()));
+            return false;
+        } else if let Some(error) = &loader.construction_error {
+            (Throwable::clone(error), "the loader cannot be constructed", "fix what its constructor throws")
+        } else if name.contains('/') && self.on.has(rules::NAMES_ARE_CHECKED) {
+            let error = unsatisfied(format!("Directory separator should not appear in library name: {name}"));
+            (error, "loadLibrary takes a name, not a path", "pass `x` for libx.so, or call System.load")
+        } else if name.encode_utf16().count() > LONGEST_NAME {
+            (
+                Throwable::new(Throwable::ILLEGAL_ARGUMENT, "name too long"),
+                "its name is too long",
+                "shorten it",
+            )
+        } else {
+            return true;
+        };
+        load.fail(FailureKind::Missing, error, (reason.to_owned(), fix.to_owned()));
+        false
+    }
+
+    fn is_in_system_directory(&self, file_name: &str) -> bool {
+        let library = system::platform_library(file_name, self.on.abi);
+        library.is_some_and(|library| self.on.has(library.present - library.in_module))
+    }
+
+    /// What Java throws when `findLibrary` has nothing; `None` where it asks the linker instead.
+    fn miss_text(&self, loader: &ClassLoader, name: &str, file_name: &str) -> Option<String> {
+        let is_platform_class = matches!(loader.kind(), LoaderKind::Path | LoaderKind::DelegateLast)
+            && loader.spec.lookup.is_none();
+        if loader.kind() == LoaderKind::Boot {
+            let system = loader
+                .path_list
+                .native_path
+                .iter()
+                .filter(|path| matches!(path.source, NativeSource::System));
+            let tried: Vec<_> = system.map(|path| format!("{}/{file_name}", path.text)).collect();
+            let text = format!("Library {name} not found; tried [{}]", tried.join(", "));
+            self.on.has(rules::BOOT_CALLER_SCANS_PATH).then_some(text)
+        } else if self.on.has(DALVIK) {
+            Some(format!("Couldn't load {name} from loader {loader}: findLibrary returned null"))
+        } else {
+            let asks_linker = is_platform_class && self.on.has(rules::MISS_GOES_TO_LINKER);
+            (!asks_linker).then(|| format!("{loader} couldn't find \"{file_name}\""))
+        }
+    }
+
+    fn taken(&self, path: &str, owner: LoaderId, mut load: LibraryLoad) -> LibraryLoad {
+        let [first, second] = [owner, load.loader].map(|id| match self.on.has(rules::OWNER_IS_DESCRIBED) {
+            true => format!("<address>({})", self.loaders[id]),
+            false => "<address>".to_owned(),
+        });
+        let text = match self.on.has(DALVIK) {
+            true => "unknown failure".to_owned(),
+            false => format!(
+                "Shared library \"{path}\" already opened by ClassLoader {first}; can't open in ClassLoader {second}"
+            ),
+        };
+        let reason =
+            format!("loader {} has opened it, and a path belongs to one loader", self.loaders[owner].name());
+        let fix = "load it in one loader only, or give each loader a copy at a path of its own".to_owned();
+        load.fail(FailureKind::Taken, unsatisfied(text), (reason, fix));
+        load
+    }
+
+    /// What the linker opens for a path. Before SONAMEs, any loaded library of that base name would do.
+    fn identify(&self, file: FoundLibrary, load: &LibraryLoad) -> Located {
+        let search = self.search(&self.loaders[load.loader]);
+        let namesake = || {
+            let system = system::preloaded(&load.file_name, search.loader, self.on).map(Located::System);
+            system
+                .or_else(|| Some(Located::File(search.namespace.by_name.get(&load.file_name)?.file.clone())))
+        };
+        match (!self.on.has(rules::SONAMES)).then(namesake).flatten() {
+            Some(loaded) => loaded,
+            None if search.can_open(&file) => Located::File(file),
+            None => Located::Nowhere,
+        }
+    }
+
+    fn dlopen(&mut self, name: &str, root: Located, mut load: LibraryLoad) -> Result<LibraryLoad, Error> {
+        let search = self.search(&self.loaders[load.loader]);
+        let tree = Tree::grow(name, root, search, self.files)?;
+        link::judge(&tree, search, self.loaders, &mut load);
+        if load.failures.is_empty() {
+            let new = tree.nodes.iter().filter(|node| !node.was_loaded);
+            let new: Vec<_> =
+                new.map(|node| (search.known_name(&node.library), node.library.clone())).collect();
+            let namespace = &mut self.namespaces[&Self::namespace_key(load.loader, self.on)];
+            new.into_iter().for_each(|(name, library)| remember(namespace, name, library));
+            let searched = if self.on.has(rules::DLSYM_SEARCHES_DEPENDENCIES) { usize::MAX } else { 1 };
+            let searched: Vec<_> =
+                tree.nodes.iter().take(searched).map(|node| node.library.clone()).collect();
+            load.jni_onload = jni::on_load(&searched).map(|library| library.file_name().to_owned());
+            self.jni.entry(load.loader).or_default().add(&tree, searched);
+        }
+        load.tree = Some(tree);
+        Ok(load)
+    }
+
+    fn namespace_key(loader: LoaderId, on: Conditions) -> LoaderId {
+        if on.has(rules::NAMESPACES) { loader } else { LoaderId::BOOT }
+    }
+
+    fn make_namespace(&mut self, loader: LoaderId) {
+        let name = match self.on.has(rules::NAMESPACES_ARE_NUMBERED) {
+            true => {
+                format!("clns-{}", self.namespaces.keys().filter(|&&key| key != LoaderId::BOOT).count() + 1)
+            }
+            false => "classloader-namespace".to_owned(),
+        };
+        self.namespaces
+            .entry(Self::namespace_key(loader, self.on))
+            .or_insert(Namespace { name, ..Namespace::default() });
+    }
+
+    fn search<'s>(&'s self, loader: &'s ClassLoader) -> Search<'s> {
+        let namespace = &self.namespaces[&Self::namespace_key(loader.id, self.on)];
+        Search { on: self.on, loader, namespace, page_size: self.loaders.device.page_size }
+    }
+}
+
+fn remember(namespace: &mut Namespace, name: Option<&str>, library: Arc<super::Library>) {
+    namespace.files.insert(file_id(&library.file));
+    if library.elf.image.has_flag(DT_FLAGS_1, DF_1_GLOBAL.0) {
+        namespace.global_group.push(library.clone());
+    }
+    if let Some(name) = name {
+        namespace.by_name.entry(name.to_owned()).or_insert(library);
+    }
+}
