@@ -5,9 +5,11 @@ use super::{Format, Op, Opcode, PayloadKind};
 use crate::dex::{CodeItem, FieldIdx, MethodIdx, ProtoIdx, StringIdx, TypeIdx};
 
 /// One instruction. Its operands are extracted on demand; one that it lacks reads as 0.
+///
+/// It fits two machine registers, which is what keeps loops over code fast.
 #[derive(Clone, Copy, Debug)]
 pub struct Instruction {
-    pub opcode: &'static Opcode,
+    pub opcode: Opcode,
     /// The first four code units, of which the later ones may belong to the next instruction.
     bits: u64,
     /// The fifth, which only `const-wide` has.
@@ -23,7 +25,7 @@ impl<'a> CodeItem<'a> {
         let bytes: [u8; 10] = rest.first_chunk().copied().unwrap_or_else(|| padded(rest));
         let [first @ .., low, high] = bytes;
         let (bits, fifth) = (u64::from_le_bytes(first), u16::from_le_bytes([low, high]));
-        Instruction { opcode: Opcode::of(bits as u8), bits, fifth, pc }
+        Instruction { opcode: Opcode(bits as u8), bits, fifth, pc }
     }
 
     /// Every instruction in order, dead ones too, but not the payloads.
@@ -65,7 +67,7 @@ impl Instruction {
 
     #[inline]
     fn unsigned(self, field: Bits) -> u32 {
-        (self.bits >> field.shift & !(!0 << field.width)) as u32
+        (self.bits >> field.shift) as u32 & field.mask
     }
 
     #[inline]
@@ -160,6 +162,19 @@ impl Instruction {
         }
     }
 
+    /// Whether every register that it names is surely below `count`. It is quick, and errs towards false.
+    #[inline]
+    pub fn has_registers_below(self, count: u32) -> bool {
+        let [a, b, c] = self.opcode.register_words.map(u32::from);
+        let operands_end = (self.a() + a).max(self.b() + b).max(self.c() + c);
+        // A list's five nibbles, a byte each, are raised so that one which is too high carries.
+        let nibbles = self.bits & 0x0f0f_0000_0f00 | self.bits << 12 & 0x0f0f_0000_0000_0000;
+        let carries =
+            (nibbles + u64::from(16 - count.min(16)) * 0x0101_0101_0101_0101) & 0x1010_1010_1010_1010;
+        let format = self.opcode.format;
+        (operands_end <= count) & !format.is_range() & (!format.has_arguments() | (carries == 0))
+    }
+
     /// Which payload this `nop` really is, if any.
     #[inline]
     pub fn payload_kind(self) -> Option<PayloadKind> {
@@ -171,7 +186,26 @@ impl Instruction {
     pub fn size(self) -> u32 {
         match self.payload_kind() {
             None => self.opcode.layout.units.into(),
-            Some(kind) => kind.size(self.unit(1).into(), (self.bits >> 32) as u32),
+            Some(kind) => self.size_as(kind),
+        }
+    }
+
+    /// The length that it would have as a payload of `kind`. The product wraps, as ART's does.
+    pub fn size_as(self, kind: PayloadKind) -> u32 {
+        let (short, long) = (u32::from(self.unit(1)), (self.bits >> 32) as u32);
+        match kind {
+            PayloadKind::PackedSwitch => 4 + short * 2,
+            PayloadKind::SparseSwitch => 2 + short * 4,
+            PayloadKind::ArrayData => 4 + short.wrapping_mul(long).wrapping_add(1) / 2,
+        }
+    }
+
+    /// The kind of payload that a switch needs.
+    pub fn switch_kind(self) -> PayloadKind {
+        if self.opcode.name == "packed-switch" {
+            PayloadKind::PackedSwitch
+        } else {
+            PayloadKind::SparseSwitch
         }
     }
 

@@ -11,16 +11,14 @@ impl Instruction {
             (Some(PayloadKind::SparseSwitch), _) => return "sparse-switch-payload".into(),
             (Some(PayloadKind::ArrayData), _) => return "array-payload".into(),
             (None, Op::Undefined) => {
-                return format!("{} (opcode {:#04x})", self.opcode.name, self.unit(0) as u8);
+                return format!("{} (opcode {:#04x})", self.opcode.name, self.opcode.0);
             }
             _ => {}
         }
         let mut operands = self.register_operands();
         operands.extend(match self.op() {
             Op::Const | Op::ConstWide | Op::BinaryLiteral(_) => Some(self.literal().to_string()),
-            Op::Goto | Op::If(_) | Op::IfZero(_) | Op::Switch | Op::FillArrayData => {
-                Some(format!("{:#06x}", self.target()))
-            }
+            _ if self.opcode.has_target => Some(format!("{:#06x}", self.target())),
             _ => self.reference(dex),
         });
         if self.op() == Op::InvokePolymorphic {

@@ -16,6 +16,7 @@ pub enum Format {
 pub(super) struct Bits {
     pub shift: u8,
     pub width: u8,
+    pub mask: u32,
 }
 
 /// Where a format keeps its operands. With these as data, decoding takes no branch.
@@ -28,7 +29,7 @@ pub(super) struct Layout {
 }
 
 const fn bits(shift: u8, width: u8) -> Bits {
-    Bits { shift, width }
+    Bits { shift, width, mask: !(!0u64 << width) as u32 }
 }
 
 impl Format {

@@ -1,12 +1,35 @@
 //! One row of the opcode table.
 
+use std::ops::Deref;
+
 use super::format::Layout;
 use super::table::OPCODES;
 use super::{Format, IndexKind, Op};
 
-/// All that an instruction's first byte says about it.
+/// An instruction's first byte. It reads as its [`Row`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Opcode(pub u8);
+
+impl Deref for Opcode {
+    type Target = Row;
+
+    #[inline]
+    fn deref(&self) -> &'static Row {
+        self.row()
+    }
+}
+
+impl Opcode {
+    #[inline]
+    pub const fn row(self) -> &'static Row {
+        &OPCODES[self.0 as usize]
+    }
+}
+
+/// All that an opcode says about an instruction.
 #[derive(Clone, Copy, Debug)]
-pub struct Opcode {
+#[repr(align(64))]
+pub struct Row {
     /// Its name in smali.
     pub name: &'static str,
     pub format: Format,
@@ -20,16 +43,13 @@ pub struct Opcode {
     pub continues: bool,
     /// Whether it is a `goto` or an `if`.
     pub branches: bool,
+    /// Whether it branches or refers to a payload.
+    pub has_target: bool,
     pub can_throw: bool,
     pub(super) layout: Layout,
 }
 
-impl Opcode {
-    #[inline]
-    pub fn of(byte: u8) -> &'static Self {
-        &OPCODES[usize::from(byte)]
-    }
-
+impl Row {
     pub(super) const fn new(name: &'static str, format: Format, op: Op) -> Self {
         let mut layout = format.layout();
         if let (Format::F12x, Op::Binary(..)) = (format, op) {
@@ -50,6 +70,7 @@ impl Opcode {
             writes_a: op.writes_a(),
             continues: !matches!(op, Op::ReturnVoid | Op::Return(_) | Op::Throw | Op::Goto | Op::Undefined),
             branches: matches!(op, Op::Goto | Op::If(_) | Op::IfZero(_)),
+            has_target: matches!(op, Op::Goto | Op::If(_) | Op::IfZero(_) | Op::Switch | Op::FillArrayData),
             can_throw: op.can_throw(),
             layout,
         }

@@ -23,15 +23,6 @@ impl PayloadKind {
             _ => None,
         }
     }
-
-    /// The length in code units, from the 16 and 32 bits after the first unit. It wraps as ART's does.
-    pub fn size(self, short: u32, long: u32) -> u32 {
-        match self {
-            Self::PackedSwitch => 4 + short * 2,
-            Self::SparseSwitch => 2 + short * 4,
-            Self::ArrayData => 4 + short.wrapping_mul(long).wrapping_add(1) / 2,
-        }
-    }
 }
 
 /// The cases of a switch.

@@ -7,17 +7,18 @@ use super::InvokeKind::*;
 use super::Op::*;
 use super::Primitive::*;
 use super::UnaryOp::*;
-use super::{Opcode, Slot, ValueKind};
+use super::opcode::Row;
+use super::{Slot, ValueKind};
 
 macro_rules! opcodes {
     ($($byte:literal $name:literal $format:ident $op:expr,)*) => {{
-        let mut table = [Opcode::new("unused", F10x, Undefined); 256];
-        $(table[$byte] = Opcode::new($name, $format, $op);)*
+        let mut table = [Row::new("unused", F10x, Undefined); 256];
+        $(table[$byte] = Row::new($name, $format, $op);)*
         table
     }};
 }
 
-pub(super) static OPCODES: [Opcode; 256] = opcodes! {
+pub(super) static OPCODES: [Row; 256] = opcodes! {
     0x00 "nop"                      F10x  Nop,
     0x01 "move"                     F12x  Move(ValueKind::Single),
     0x02 "move/from16"              F22x  Move(ValueKind::Single),
