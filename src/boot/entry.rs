@@ -13,11 +13,14 @@ use crate::classfile::{ClassFile, ClassFileError, Definer, JavaRelease};
 use crate::input::{self, Input};
 use crate::java::Descriptor;
 
+/// Boxed, because most classes of a JDK are never asked for.
+type LazyClass = OnceLock<Box<Result<ParsedClass, ClassFileError>>>;
+
 /// A jar, jmod, runtime image or directory of `.class` files, each parsed when first asked for.
 pub struct ClassPathEntry {
     input: Arc<Input>,
     listing: Listing,
-    classes: Box<[OnceLock<Box<Result<ParsedClass, ClassFileError>>>]>,
+    classes: Box<[LazyClass]>,
     definer: Definer,
     versions: Option<ApiVersions>,
 }
