@@ -106,12 +106,15 @@ def cells(dexload: str, job: Job, runs: int) -> list[str]:
 
 def benchmark(dexload: str, app: Path, runs: int) -> None:
     present = a_loadable_class(dexload, str(app))
-    print(f"\n### {app.name} ({app.stat().st_size / 1e6:.1f} MB)\n")
+    print(f"\n### {app.name} ({app.stat().st_size / 1e3:,.0f} kB)\n")
     print("| Job | dexload | Peak memory | Peer | Its time | Its peak | Speed-up |")
     print("|---|--:|--:|---|--:|--:|--:|")
     with tempfile.TemporaryDirectory() as cache:
         for job in jobs(str(app), present, cache):
-            print(f"| {' | '.join(cells(dexload, job, runs))} |", flush=True)
+            try:
+                print(f"| {' | '.join(cells(dexload, job, runs))} |", flush=True)
+            except RunFailed as error:
+                print(f"| {job.name} | failed: {error} |")
 
 
 def main() -> None:

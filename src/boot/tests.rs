@@ -1,15 +1,14 @@
 //! The table's markers, and `--boot` in each of its forms.
 
 use std::fs;
-use std::io::{Cursor, Write};
 use std::path::{Path, PathBuf};
 
 use tempfile::TempDir;
-use zip::write::SimpleFileOptions;
 
 use super::table::{self, Tier};
 use super::*;
-use crate::classfile::{ClassFileError, JavaRelease, sample::Sample};
+use crate::classfile::sample::{Sample, class_jar, folder, zip};
+use crate::classfile::{ClassFileError, JavaRelease};
 use crate::input::Input;
 use crate::java::{Descriptor, DescriptorBuf};
 use crate::platform::{Api, Levels};
@@ -32,31 +31,6 @@ fn member<'a>(class: Outline<'a>, name: &str) -> OutlineMember<'a> {
     let fields = (0..class.field_count()).map(|index| class.field(index));
     let methods = (0..class.method_count()).map(|index| class.method(index));
     fields.chain(methods).find(|member| member.name == name).expect(name)
-}
-
-fn zip(entries: &[(&str, &[u8])]) -> Vec<u8> {
-    let mut writer = zip::ZipWriter::new(Cursor::new(Vec::new()));
-    for (name, contents) in entries {
-        writer.start_file(*name, SimpleFileOptions::default()).unwrap();
-        writer.write_all(contents).unwrap();
-    }
-    writer.finish().unwrap().into_inner()
-}
-
-fn class_jar(folder: &str, classes: &[Sample]) -> Vec<u8> {
-    let files: Vec<_> =
-        classes.iter().map(|class| (format!("{folder}{}.class", class.name), class.bytes())).collect();
-    zip(&files.iter().map(|(name, bytes)| (name.as_str(), &bytes[..])).collect::<Vec<_>>())
-}
-
-fn folder(files: &[(&str, &[u8])]) -> TempDir {
-    let folder = TempDir::new().unwrap();
-    for (name, contents) in files {
-        let path = folder.path().join(name);
-        fs::create_dir_all(path.parent().unwrap()).unwrap();
-        fs::write(path, contents).unwrap();
-    }
-    folder
 }
 
 /// A pulled folder with dex in each of `jars`.

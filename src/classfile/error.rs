@@ -91,4 +91,35 @@ impl ClassFileError {
         };
         Some(Throwable::new(class, message))
     }
+
+    /// What is wrong, as the end of a sentence about the class, and what to do about it.
+    pub fn advice(&self) -> (String, String) {
+        let (reason, fix) = match *self {
+            Self::TooNew { major, jvm: JavaRelease(jvm), .. } => {
+                let JavaRelease(needed) = JavaRelease::of_major(major);
+                let reason = format!("it was compiled for Java {needed}, and the JVM is Java {jvm}");
+                return (reason, format!("compile with --release {jvm}, or run on Java {needed} or later"));
+            }
+            Self::WrongName(ref defined) => {
+                let name = defined.get().binary_name();
+                let fix = format!(
+                    "store it as {}.class, from the root of a jar or directory",
+                    name.replace('.', "/")
+                );
+                return (format!("that file defines {name}"), fix);
+            }
+            Self::Preview { .. } => ("it uses preview features", "compile without --enable-preview"),
+            Self::BadMagic(_) => {
+                ("that file is not a class file", "rebuild it, and copy it as binary, unfiltered")
+            }
+            Self::Malformed(_) | Self::InvalidVersion { .. } => (
+                "that class file is malformed",
+                "rebuild it; a jar of an API's signatures is only for compiling",
+            ),
+            Self::Truncated | Self::Unreadable(_) | Self::Limit(_) => {
+                ("that file cannot be read in full", "rebuild it, or download it again")
+            }
+        };
+        (reason.into(), fix.into())
+    }
 }

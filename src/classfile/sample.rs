@@ -1,4 +1,10 @@
-//! Writes small class files for tests.
+//! Writes small class files, jars and folders for tests.
+
+use std::fs;
+use std::io::{Cursor, Write};
+
+use tempfile::TempDir;
+use zip::write::SimpleFileOptions;
 
 /// A class with native methods of type `()V`.
 pub struct Sample {
@@ -69,4 +75,29 @@ impl Constants {
     fn classes(&mut self, names: &[&str]) -> Vec<u16> {
         [names.len() as u16].into_iter().chain(names.iter().map(|name| self.class(name))).collect()
     }
+}
+
+pub fn zip(entries: &[(&str, &[u8])]) -> Vec<u8> {
+    let mut writer = zip::ZipWriter::new(Cursor::new(Vec::new()));
+    for (name, contents) in entries {
+        writer.start_file(*name, SimpleFileOptions::default()).unwrap();
+        writer.write_all(contents).unwrap();
+    }
+    writer.finish().unwrap().into_inner()
+}
+
+pub fn class_jar(folder: &str, classes: &[Sample]) -> Vec<u8> {
+    let files: Vec<_> =
+        classes.iter().map(|class| (format!("{folder}{}.class", class.name), class.bytes())).collect();
+    zip(&files.iter().map(|(name, bytes)| (name.as_str(), &bytes[..])).collect::<Vec<_>>())
+}
+
+pub fn folder(files: &[(&str, &[u8])]) -> TempDir {
+    let folder = TempDir::new().unwrap();
+    for (name, contents) in files {
+        let path = folder.path().join(name);
+        fs::create_dir_all(path.parent().unwrap()).unwrap();
+        fs::write(path, contents).unwrap();
+    }
+    folder
 }

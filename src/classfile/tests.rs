@@ -124,3 +124,13 @@ fn a_runtime_image_lists_its_class_files() {
     assert_eq!(&image[class.contents.clone().unwrap()], b"code");
     assert!((0..image.len()).all(|length| jimage::classes(&image[..length]).is_none()));
 }
+
+#[test]
+fn advice_names_the_release_or_the_place() {
+    let advice = |class: Sample| parse(&class.bytes()).unwrap_err().advice();
+    assert_eq!(
+        advice(Sample { major: 65, ..Sample::new("p/A") }).0,
+        "it was compiled for Java 21, and the JVM is Java 17"
+    );
+    assert!(advice(Sample::new("q/B")).1.starts_with("store it as q/B.class"));
+}
