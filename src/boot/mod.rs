@@ -17,5 +17,5 @@ mod walk;
 
 pub use class_path::BootClassPath;
 pub use entry::ClassPathEntry;
-pub use outline::{Header, Outline, OutlineMember};
+pub use outline::{Outline, OutlineMember};
 pub use stand_in::{StandIn, jvm_stand_in};
