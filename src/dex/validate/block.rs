@@ -1,6 +1,6 @@
 //! Questions about 32 bytes at once, in portable SIMD.
 
-use wide::i8x32;
+use wide::{i8x32, u8x32};
 
 use super::reader::with_window;
 use crate::java::Mutf8;
@@ -20,7 +20,7 @@ impl Block {
     /// Past the end of `bytes` there are zeros.
     #[inline(always)]
     pub fn at(bytes: &[u8], offset: usize) -> Self {
-        with_window(bytes, offset, |window| Self(i8x32::from_array(window.map(u8::cast_signed))))
+        with_window(bytes, offset, |window| Self(u8x32::from_array(window).cast_signed()))
     }
 
     #[inline(always)]

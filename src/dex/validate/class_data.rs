@@ -181,8 +181,8 @@ pub(super) fn check_links(links: &Links<'_>) -> Checked {
     let mut members = Members::new(links);
     let mut past_empty_item = false;
     for &[statics, instances, directs, virtuals] in items {
-        let [fields, methods] = [statics + instances, directs + virtuals]
-            .map(|count| rest.split_off(..count as usize).unwrap_or_default());
+        let fields = rest.split_off(..(statics + instances) as usize).unwrap_or_default();
+        let methods = rest.split_off(..(directs + virtuals) as usize).unwrap_or_default();
         past_empty_item |= fields.is_empty() & methods.is_empty();
         match members.check(fields, statics as usize, methods, directs as usize) {
             Err(_) if past_empty_item && file.has(EMPTY_CLASS_DATA_ENDS_CHECKS) => break,

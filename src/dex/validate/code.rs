@@ -13,7 +13,7 @@ const MAX_HANDLERS: u32 = 1 << 16;
 #[inline(always)]
 pub(super) fn check(header: &Header, rest: &mut Reader<'_>, handlers: &mut Vec<usize>) -> Checked {
     let item = rest.item::<16>("code")?;
-    let [registers, ins, outs, tries] = [0, 2, 4, 6].map(|offset| u16_at(item, offset));
+    let (registers, ins, outs, tries) = (u16_at(item, 0), u16_at(item, 2), u16_at(item, 4), u16_at(item, 6));
     ensure!(ins <= registers, "ins_size ({ins}d) > registers_size ({registers}d)");
     ensure!(outs <= registers.max(LISTED_ARGUMENTS), "outs_size ({outs}d) > registers_size ({registers}d)");
     let units = u32_at(item, 12);
