@@ -18,6 +18,8 @@ pub struct InstalledApp {
     pub device: Device,
     /// The base, then the splits in Android's order.
     pub apks: Vec<Arc<Apk>>,
+    /// The feature splits that were shipped but are not installed.
+    pub left_out: Vec<Arc<Apk>>,
     /// False for a plugin, which a framework unpacks and the installer never sees.
     pub is_installed: bool,
     /// With isolated splits: each feature split's position in `apks` and its parent's, parents first.
@@ -63,7 +65,8 @@ impl InstalledApp {
         features: Option<&[String]>,
         libraries: &DeviceLibraries,
     ) -> Self {
-        let mut app = Self::new(package.select(device, features), device, true);
+        let (apks, left_out) = package.select(device, features);
+        let mut app = Self { left_out, ..Self::new(apks, device, true) };
         app.check_manifests();
         app.arrange_splits();
         app.collect_libraries(libraries);
@@ -73,7 +76,7 @@ impl InstalledApp {
 
     /// A plugin: its native libraries are copied out however they are packed, and nothing is refused.
     pub fn unpack(package: &Package, device: &Device) -> Self {
-        let mut app = Self::new(package.select(device, None), device, false);
+        let mut app = Self::new(package.select(device, None).0, device, false);
         app.choose_abi();
         app.refusals.clear();
         app
@@ -83,6 +86,7 @@ impl InstalledApp {
         Self {
             device: device.clone(),
             apks,
+            left_out: Vec::new(),
             is_installed,
             isolated_splits: None,
             libraries: Vec::new(),
@@ -102,6 +106,25 @@ impl InstalledApp {
     /// The base APK's manifest.
     pub fn manifest(&self) -> &Manifest {
         &self.base().manifest
+    }
+
+    /// Whether the base's manifest lets any of its code be loaded.
+    pub fn has_code(&self) -> bool {
+        self.device.api.has(self.manifest().has_code)
+    }
+
+    /// The APKs whose dex files are on no loader's path, each with why, and what to do about it.
+    pub fn unloaded_apks(&self) -> impl Iterator<Item = (&Apk, &'static str, &'static str)> {
+        let (why, fix) = match self.device.api.has(install::SPLITS) {
+            true => {
+                ("that split is not installed", "install it first (--splits), or move the class to the base")
+            }
+            false => ("this release has no splits", "fuse the split into the APK for such devices"),
+        };
+        let ignored = self.apks.iter().filter(|_| self.is_installed && !self.has_code());
+        let ignored =
+            ignored.map(|apk| (&**apk, "the base's manifest claims no code", "set android:hasCode=\"true\""));
+        self.left_out.iter().map(move |apk| (&**apk, why, fix)).chain(ignored)
     }
 
     /// Whether `apk` asks for a DelegateLastClassLoader, and the release listens.

@@ -101,22 +101,27 @@ impl Package {
             .filter(move |apk| seen.insert(Arc::as_ptr(apk)))
     }
 
-    /// The APKs that `device` is given, base first. `features` are the feature splits wanted; else all.
-    pub(super) fn select(&self, device: &Device, features: Option<&[String]>) -> Vec<Arc<Apk>> {
+    /// The APKs that `device` is given, base first, and those that are held back because it has no splits
+    /// or they are not among `features`.
+    pub(super) fn select(
+        &self,
+        device: &Device,
+        features: Option<&[String]>,
+    ) -> (Vec<Arc<Apk>>, Vec<Arc<Apk>>) {
         let abis = native::process_abis(device);
-        let mut apks = self.variant(device, &abis).apks.clone();
-        if !device.api.has(install::SPLITS) {
-            apks.truncate(1);
-        }
-        if let Some(wanted) = features {
-            apks.retain(|apk| apk.feature().is_none_or(|feature| wanted.iter().any(|name| name == feature)));
-        }
+        let is_wanted =
+            |feature: &str| features.is_none_or(|wanted| wanted.iter().any(|name| name == feature));
+        let (mut apks, left_out): (Vec<_>, _) =
+            self.variant(device, &abis).apks.iter().cloned().partition(|apk| {
+                apk.split().is_none()
+                    || device.api.has(install::SPLITS) && apk.feature().is_none_or(is_wanted)
+            });
         // With no split to its taste the device is offered them all, and refuses them.
         let best = abis.into_iter().find(|&abi| apks.iter().any(|apk| apk.split_abi() == Some(Some(abi))));
         if self.is_bundle && best.is_some() {
             apks.retain(|apk| apk.split_abi().is_none_or(|abi| abi == best));
         }
-        apks
+        (apks, left_out)
     }
 
     /// The newest variant that the device can run, for its best ABI; else the oldest.

@@ -11,7 +11,7 @@ pub const SPLIT_REQUIRED: Levels = Levels::since(29);
 /// `android:requiredSplitTypes` names the splits that must be installed.
 pub const SPLIT_TYPES: Levels = Levels::since(33);
 /// A test's and its target's base APKs both come before any split.
-pub const TEST_BASES_FIRST: Levels = Levels::since(26);
+pub const TEST_BASES_FIRST: Levels = Levels::since(31);
 
 /// `android:classLoader` chooses the loader's class.
 pub const CLASS_LOADER_ATTRIBUTE: Levels = Levels::since(27);

@@ -128,10 +128,8 @@ impl<'a> Draft<'a> {
             InstalledApp::install(package, self.device, self.features.filter(|_| !is_test), self.libraries);
         let (path, api) = (app.base().path(), self.device.api);
         for refusal in &app.refusals {
-            self.warnings.push(format!(
-                "{path} cannot be installed on API {api}: {refusal}\nTo fix it, {}.",
-                refusal.fix
-            ));
+            self.warnings
+                .push(format!("{path} cannot be installed on API {api}: {refusal} (fix: {})", refusal.fix));
         }
         for library in app.unknown_libraries().filter(|library| library.required) {
             let name = &library.name;

@@ -39,10 +39,6 @@ pub fn split(joined: &OsStr) -> Vec<PathBuf> {
     paths
 }
 
-pub fn mapping(named: &str, host: &Path) -> Result<Arc<Mapping>, Error> {
-    Mapping::parse(named.to_owned(), read_file(named, host)?).map(Arc::new)
-}
-
 impl Files {
     pub fn new(allow_missing: bool) -> Self {
         Self { allow_missing, opened: BTreeMap::new(), warnings: Vec::new() }
@@ -101,6 +97,14 @@ impl Files {
             }
             None => Ok(inputs),
         }
+    }
+
+    pub fn mapping(&mut self, named: &str, host: &Path) -> Result<Arc<Mapping>, Error> {
+        let mapping = Mapping::parse(named.to_owned(), read_file(named, host)?)?;
+        if mapping.source_classes().next().is_none() {
+            self.warnings.push(format!("{named} maps no class, so names are as the dex has them"));
+        }
+        Ok(Arc::new(mapping))
     }
 
     pub fn device_libraries(&mut self, named: &[(String, PathBuf)]) -> Result<DeviceLibraries, Error> {

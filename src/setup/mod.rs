@@ -70,7 +70,7 @@ impl Target {
             mapping: options
                 .mapping
                 .as_ref()
-                .map(|path| files::mapping(&path.to_string_lossy(), path))
+                .map(|path| files.mapping(&path.to_string_lossy(), path))
                 .transpose()?,
             splits: options.splits.as_ref().map(|names| source.features_named(names)).transpose()?,
             libraries: files.device_libraries(&options.libraries)?,
@@ -96,11 +96,7 @@ impl Target {
             }
             Source::File(file) => file.declare(&mut draft)?,
         };
-        let asked = self.from.as_deref().map_or(Ok(default), |name| self.find_loader(name, &draft))?;
-        self.amend(asked, &mut draft)?;
-        if let Source::File(file) = &self.source {
-            file.complete(&mut draft)?;
-        }
+        let asked = self.complete(default, &mut draft)?;
         Ok(Plan {
             device: device.clone(),
             abi: draft.abi(),
@@ -132,6 +128,20 @@ impl Target {
         orphan.map_or(Ok(()), |reason| Err(Error::Usage(reason)))
     }
 
+    /// Applies the options and the presets, and returns the loader that is asked.
+    fn complete(&self, default: LoaderId, draft: &mut Draft) -> Result<LoaderId, Error> {
+        // A preset must see `--patch`, but `--from` may name a loader that only a preset adds.
+        let declared = self.from.as_deref().map_or(Some(default), |name| draft.find(name));
+        let amended = declared.map(|asked| self.amend(asked, draft)).transpose()?;
+        if let Source::File(file) = &self.source {
+            file.complete(draft)?;
+        }
+        match amended {
+            Some(asked) => Ok(asked),
+            None => self.amend(self.find_loader(self.from.as_deref().unwrap_or_default(), draft)?, draft),
+        }
+    }
+
     fn find_loader(&self, name: &str, draft: &Draft) -> Result<LoaderId, Error> {
         draft.find(name).ok_or_else(|| {
             if self.source.packages().any(|package| package.features().contains(name)) {
@@ -145,16 +155,16 @@ impl Target {
     }
 
     /// Applies the options that concern the asked loader.
-    fn amend(&self, asked: LoaderId, draft: &mut Draft) -> Result<(), Error> {
+    fn amend(&self, asked: LoaderId, draft: &mut Draft) -> Result<LoaderId, Error> {
         if asked == LoaderId::BOOT {
             let refusal =
                 || Error::Usage("the boot loader cannot be patched; choose another with --from".into());
-            return if self.patch.is_empty() { Ok(()) } else { Err(refusal()) };
+            return if self.patch.is_empty() { Ok(asked) } else { Err(refusal()) };
         }
         let loader = &mut draft[asked];
         loader.patch.splice(..0, draft::entries(&self.patch));
         loader.mapping = self.mapping.clone().or(loader.mapping.take());
-        Ok(())
+        Ok(asked)
     }
 }
 

@@ -23,7 +23,7 @@ impl LoadedApk<'_> {
     pub fn dex_path(&self) -> Vec<PathEntry> {
         let mut libraries: Vec<&SharedLibrary> = Vec::new();
         if let Some(app) =
-            self.app.filter(|app| has_code(app) && !app.device.api.has(install::LIBRARY_LOADERS))
+            self.app.filter(|app| app.has_code() && !app.device.api.has(install::LIBRARY_LOADERS))
         {
             libraries.extend(&app.libraries);
             if app.device.api.has(install::LIBRARIES_REVERSED) {
@@ -36,7 +36,8 @@ impl LoadedApk<'_> {
                 libraries.insert(0, library);
             }
         }
-        let apks = self.apks(has_code).into_iter().map(|apk| PathEntry::Input(apk.input.clone()));
+        let apks =
+            self.apks(InstalledApp::has_code).into_iter().map(|apk| PathEntry::Input(apk.input.clone()));
         libraries.into_iter().flat_map(library_entries).chain(apks).collect()
     }
 
@@ -58,17 +59,17 @@ impl LoadedApk<'_> {
         draft[id].apps = self.apps().cloned().collect();
         let Some(app) = self.app.or(self.test) else { return };
         let api = app.device.api;
-        if !has_code(app) && app.base().archive.get("classes.dex").is_some() {
+        if !app.has_code() && app.base().archive.get("classes.dex").is_some() {
             let path = app.base().path();
             draft.warnings.push(format!(
                 "{path} has android:hasCode=\"false\" or no <application>, so its dex is ignored"
             ));
         }
-        if has_code(app) || api.has(install::LOADER_WITHOUT_CODE) {
+        if app.has_code() || api.has(install::LOADER_WITHOUT_CODE) {
             let native_path = self.native_path(app, draft.abi());
             draft[id].library_path.extend(native_path);
         }
-        if !has_code(app) {
+        if !app.has_code() {
             return;
         }
         draft[id].kind = kind(app, app.base());
@@ -92,10 +93,6 @@ impl LoadedApk<'_> {
         }
         path
     }
-}
-
-fn has_code(app: &InstalledApp) -> bool {
-    app.device.api.has(app.manifest().has_code)
 }
 
 fn kind(app: &InstalledApp, apk: &Apk) -> LoaderKind {

@@ -18,7 +18,7 @@ use crate::package::Package;
 use crate::platform::Api;
 use crate::setup::app::App;
 use crate::setup::draft::{BOOT, entries};
-use crate::setup::files::{self, Files};
+use crate::setup::files::Files;
 use crate::setup::presets::Preset;
 
 /// `ClassLoader.getSystemClassLoader()`, which in an app's process answers as the boot loader does.
@@ -91,13 +91,12 @@ impl<'a> Reader<'a> {
         } else {
             ""
         };
-        self.error(
-            span,
-            format!(
-                "{}{hint}",
-                error.message().replace(" field ", " key ").replace(" variant ", " type or preset ")
-            ),
-        )
+        // serde's words are Rust's.
+        let words =
+            [(" field ", " key "), (" variant ", " type or preset "), ("expected u32", "expected a number")];
+        let message =
+            words.iter().fold(error.message().to_owned(), |text, (from, to)| text.replace(from, to));
+        self.error(span, message + hint)
     }
 
     fn declare_name(&mut self, name: &Text) -> Result<(), Error> {
@@ -136,7 +135,7 @@ impl<'a> Reader<'a> {
         let mapping = written
             .mapping
             .as_ref()
-            .map(|path| files::mapping(path.get_ref(), &self.directory.join(path.get_ref())));
+            .map(|path| self.files.mapping(path.get_ref(), &self.directory.join(path.get_ref())));
         let spec = LoaderSpec {
             parent: self.reference(&written.parent)?.unwrap_or(LoaderId::BOOT),
             library_path: self.native_path(&written.library_path)?,

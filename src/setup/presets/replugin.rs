@@ -50,7 +50,9 @@ impl Host {
         let HostSettings { default_plugin, routes } = settings.parse()?;
         let step = |route: &Route| {
             let routed = [NamePattern::Class(names::binary_name(&route.class))];
-            let step = finally(only(&routed, ask(settings.loader(&route.plugin)?)));
+            let advice =
+                "load {class} through its plugin's loader, or register it as a dynamic class (`routes`)";
+            let step = advised(advice, finally(only(&routed, ask(settings.loader(&route.plugin)?))));
             Ok(LookupStep { alias: route.target.as_deref().map(names::binary_name), ..step })
         };
         Ok(Self {
@@ -64,14 +66,14 @@ impl Framework for Host {
     fn apply(&self, id: LoaderId, draft: &mut Draft) -> Result<(), Error> {
         let original = add_original(id, draft);
         let loader = &mut draft[id];
-        // It shares the original's path list, but the original is asked first and defines all of it.
+        // Its parent and its own path list are the original's, so after the original they add nothing.
         loader.dex_path.clear();
         loader.add_dex_path.clear();
         loader.patch.clear();
         loader.preloaded.clear();
         loader.shared_libraries.clear();
         loader.shared_libraries_after.clear();
-        let rest = self.default_plugin.into_iter().chain([original, loader.parent]).map(ask);
+        let rest = self.default_plugin.into_iter().chain([original]).map(ask);
         loader.lookup = Some(self.routes.iter().cloned().chain(rest).collect());
         loader.resources_follow_lookup = true;
         Ok(())

@@ -88,6 +88,21 @@ fn isolated_splits_that_do_not_fit_are_refused() {
 }
 
 #[test]
+fn splits_that_are_not_installed_are_remembered() {
+    let mut scene = Scene::new(&[("base.apk", apk("", CODE, &[])), ("a.apk", feature("a", ""))]);
+    let unloaded = |scene: &Scene, api| {
+        let app = scene.plan("base.apk:a.apk", api).loaders[0].apps[0].clone();
+        Vec::from_iter(
+            app.unloaded_apks().map(|(apk, why, _)| scene.relative(format!("{}: {why}", apk.path()))),
+        )
+    };
+    assert!(unloaded(&scene, 21).is_empty());
+    assert_eq!(unloaded(&scene, 19), ["a.apk: this release has no splits"]);
+    scene.options.splits = Some(Vec::new());
+    assert_eq!(unloaded(&scene, 21), ["a.apk: that split is not installed"]);
+}
+
+#[test]
 fn a_split_needs_its_base() {
     let base = apk("isSplitRequired='true'", CODE, &[]);
     let scene = Scene::new(&[("base.apk", base), ("a.apk", feature("a", "")), ("x.dex", Vec::new())]);

@@ -57,7 +57,7 @@ fn replugin_routes_names_and_keeps_the_host_out_of_the_chain() {
     let plugins =
         [plugin("a", "replugin-plugin", "useHostClassIfNotFound = true"), plugin("b", "replugin-plugin", "")];
     let loaders = scene(host, &plugins, Vec::new()).loaders(FILE, 30);
-    assert_eq!(loaders[0], "host<boot[] a(class:h.Slot)=a.Page! host.original boot");
+    assert_eq!(loaders[0], "host<boot[] a(class:h.Slot)=a.Page! host.original");
     assert_eq!(loaders[1], "a<boot[a.apk] boot self host");
     assert!(loaders[2].starts_with("b<boot[b.apk] boot self host(prefix:okhttp3 prefix:okio "));
     assert_eq!(loaders[3], "host.original<boot[host.apk]");
@@ -68,7 +68,7 @@ fn replugin_avoids_a_loop_in_a_plugin_process_and_adds_dex_files_on_dalvik() {
     let host = "preset = 'replugin-host'\nsettings.defaultPlugin = 'a'";
     let plugins = [plugin("a", "replugin-plugin", "useHostClassIfNotFound = true")];
     let loaders = scene(host, &plugins, apk("", "", &["classes2.dex"])).loaders(FILE, 19);
-    assert_eq!(loaders[0], "host<boot[] a host.original boot");
+    assert_eq!(loaders[0], "host<boot[] a host.original");
     assert_eq!(loaders[1], "a<boot[a.apk a.apk!/classes2.dex] boot self host.original");
 }
 
@@ -119,6 +119,14 @@ fn tinker_changes_its_mechanism_with_the_release() {
     assert_eq!(usual.plan(FILE, 27).loaders[0].kind, LoaderKind::DelegateLast);
     let protected = scene(&format!("{host}\nsettings.isProtectedApp = true"), &[], Vec::new());
     assert_eq!(protected.loaders(FILE, 30), usual.loaders(FILE, 23));
+}
+
+#[test]
+fn a_loader_that_a_preset_adds_can_be_asked() {
+    let mut scene = scene("preset = 'tinker'\npatch = 'aid.dex'", &[], Vec::new());
+    scene.options.from = Some("host.original".into());
+    let plan = scene.plan(FILE, 30);
+    assert_eq!(name(plan.asked, &plan), "host.original");
 }
 
 #[test]
