@@ -161,12 +161,12 @@ impl MethodVerifier<'_, '_> {
             Need::Type(needed) => (self.in_plain_words(needed), needed),
             Need::Phrase(phrase) => (phrase.into(), RegType::UNDEFINED),
         };
-        let compared = [held, needed_type];
-        let sides = compared.into_iter().filter(|_| compared.iter().all(|side| side.is(kinds::OBJECT)));
+        let is_between_classes = held.is(kinds::OBJECT) && needed_type.is(kinds::OBJECT);
+        let sides = [held, needed_type].into_iter().filter(|_| is_between_classes);
         let unloadable =
-            sides.flat_map(|side| self.types.parts(side).names).map(|name| self.source_name(name));
+            sides.flat_map(|side| self.types.parts(side).names).map(|name| self.source_name(name)).collect();
         let clash =
-            Clash { register, held: self.in_plain_words(held), needed, unloadable: unloadable.collect() };
+            Clash { register, held: self.in_plain_words(held), needed, is_between_classes, unloadable };
         Box::new(Fault::Hard { detail: detail.to_string(), clash: Some(clash) })
     }
 

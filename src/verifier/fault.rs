@@ -21,6 +21,9 @@ pub struct Clash {
     pub held: String,
     /// What the instruction needs, in plain words.
     pub needed: String,
+    /// Whether it holds an object, and one of another class is needed.
+    #[serde(skip)]
+    pub is_between_classes: bool,
     /// The classes on either side that cannot be loaded, which are then the likely cause.
     pub unloadable: Vec<String>,
 }
