@@ -210,3 +210,18 @@ fn a_directory_of_code_gets_a_hint() {
     let scene = Scene::new(&[("classes.dex", Vec::new())]);
     assert!(scene.plan(".", 30).warnings[0].contains("searches for resources only; name the files in it"));
 }
+
+#[test]
+fn an_app_bundle_brings_its_own_mapping() {
+    let proto = include_bytes!("../../../testdata/resources/proto.apk");
+    let proto = crate::archive::Archive::parse("proto.apk", proto[..].into()).unwrap();
+    let read = |name| proto.read(proto.get(name).unwrap()).unwrap();
+    let bundle = zip(&[
+        ("base/manifest/AndroidManifest.xml", &read("AndroidManifest.xml")),
+        ("base/resources.pb", &read("resources.pb")),
+        ("BUNDLE-METADATA/com.android.tools.build.obfuscation/proguard.map", b"com.App -> a.a:\n"),
+    ]);
+    let app = &Scene::new(&[("app.aab", bundle)]).plan("app.aab", 30).loaders[0];
+    assert_eq!(app.mapping.as_ref().unwrap().obfuscated_class("com.App"), Some("a.a"));
+    assert_eq!(app.apps[0].manifest().min_sdk, 21);
+}
