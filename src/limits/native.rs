@@ -21,3 +21,6 @@ pub const PROFILE_SIZE: usize = 64 << 20;
 
 /// How many of the faults that stop one `loadLibrary` are described. Android stops at the first.
 pub const FAILURES_PER_LOAD: usize = 64;
+
+/// How many libraries of one loader and ABI `find-library` lists.
+pub const LIBRARIES_LISTED: usize = 4096;

@@ -1,5 +1,6 @@
 //! `nativeLibraryPathElements` and `findLibrary`.
 
+use std::collections::BTreeSet;
 use std::path::PathBuf;
 use std::sync::Arc;
 
@@ -7,7 +8,8 @@ use super::element::file_path;
 use super::{DexPathList, NativePath, NativeSource};
 use crate::archive::Entry;
 use crate::input::Input;
-use crate::platform::{Abi, Api, loading};
+use crate::platform::{Abi, Api, PageSize, loading};
+use crate::{Error, limits};
 
 /// What `findLibrary` returned, and where its bytes are.
 #[derive(Clone)]
@@ -31,6 +33,13 @@ impl FoundLibrary {
         Self::Entry { path, input: input.clone(), entry: entry.clone(), extracted }
     }
 
+    /// The linker maps a library straight out of an archive only if it starts on a page.
+    pub fn can_be_mapped(&self, page_size: PageSize) -> bool {
+        let Self::Entry { input, entry, extracted: false, .. } = self else { return true };
+        let offset = input.archive().and_then(|archive| archive.data_offset(entry).ok());
+        offset.is_some_and(|offset| offset % page_size.bytes() == 0)
+    }
+
     /// An APK's library is `app.apk!/lib/ABI/libx.so`, whether or not it was extracted.
     pub fn path(&self) -> &str {
         match self {
@@ -40,6 +49,20 @@ impl FoundLibrary {
 }
 
 impl DexPathList {
+    /// The names of the files on the path that look like libraries, whether or not they would be found.
+    pub fn library_names(&self) -> Result<BTreeSet<String>, Error> {
+        let mut names = BTreeSet::new();
+        for element in &self.native_path {
+            names.extend(element.file_names()?.into_iter().filter(|name| name.contains(".so")));
+        }
+        match limits::native::LIBRARIES_LISTED {
+            most if names.len() > most => {
+                Err(Error::Limit(format!("the library path has more than {most} libraries")))
+            }
+            _ => Ok(names),
+        }
+    }
+
     /// `findLibrary`, for a name that `mapLibraryName` has already made into `libx.so`.
     pub fn find_library(&self, file_name: &str) -> Option<FoundLibrary> {
         self.native_path.iter().find_map(|element| element.find(file_name))
@@ -64,6 +87,30 @@ impl NativePath {
             }
             NativeSource::System | NativeSource::Absent => None,
         }
+    }
+
+    fn file_names(&self) -> Result<Vec<String>, Error> {
+        Ok(match &self.source {
+            NativeSource::Directory(directory) => {
+                let listing = directory.read_dir().map_err(|error| Error::unreadable(&self.text, error))?;
+                listing.flatten().filter_map(|entry| entry.file_name().into_string().ok()).collect()
+            }
+            NativeSource::Zip { input, folder } => {
+                let prefix = file_path(folder) + "/";
+                let entries = input.archive().into_iter().flat_map(|archive| archive.entries());
+                let names = entries
+                    .filter_map(|entry| entry.name().strip_prefix(prefix.trim_start_matches('/').as_bytes()));
+                names
+                    .filter(|name| !name.contains(&b'/'))
+                    .map(|name| String::from_utf8_lossy(name).into())
+                    .collect()
+            }
+            NativeSource::Extracted(app) => {
+                let entries = app.primary_abi.into_iter().flat_map(|abi| app.entries_for(abi));
+                entries.map(|entry| entry.file_name.clone()).collect()
+            }
+            NativeSource::System | NativeSource::Absent => Vec::new(),
+        })
     }
 
     /// The entry of that name in an archive's folder, however it is packed.

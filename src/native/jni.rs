@@ -5,7 +5,6 @@ use std::sync::{Arc, OnceLock};
 
 use foldhash::HashMap;
 use indexmap::IndexMap;
-use serde::Serialize;
 
 use super::files::{FileId, file_id};
 use super::outcome::unsatisfied;
@@ -23,8 +22,7 @@ pub struct NativeMethod<'a> {
 }
 
 /// How a native method gets its code. Libraries are given by file name.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
-#[serde(tag = "binding", rename_all = "kebab-case")]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Binding {
     /// By an exported name, the short or the long one.
     Export { library: String, symbol: String },

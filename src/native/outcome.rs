@@ -1,7 +1,5 @@
 //! What one attempt to load a library came to.
 
-use serde::Serialize;
-
 use super::{Library, Tree};
 use crate::java::Throwable;
 use crate::loader::LoaderId;
@@ -28,7 +26,7 @@ pub struct LibraryLoad {
 }
 
 /// One reason why a library does not load.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug)]
 pub struct Failure {
     pub kind: FailureKind,
     /// The file to blame: the absent one, the refused one, or the importer of an undefined symbol.
@@ -42,8 +40,7 @@ pub struct Failure {
     pub fix: String,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
-#[serde(rename_all = "kebab-case")]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum FailureKind {
     /// No file of that name is within reach, or the name cannot be a file's.
     Missing,
@@ -56,7 +53,7 @@ pub enum FailureKind {
 }
 
 /// Something to be said about one library.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Remark {
     pub library: String,
     /// A sentence without its full stop.
@@ -95,6 +92,18 @@ impl LibraryLoad {
             reason,
             fix,
         });
+    }
+}
+
+impl FailureKind {
+    /// Its stable name in output.
+    pub fn code(self) -> &'static str {
+        match self {
+            Self::Missing => "missing-library",
+            Self::Bad => "bad-library",
+            Self::Misaligned => "misaligned-library",
+            Self::Taken => "opened-by-another-loader",
+        }
     }
 }
 

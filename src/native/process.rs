@@ -57,10 +57,20 @@ impl<'a> NativeProcess<'a> {
     /// `System.loadLibrary(name)`, called by a class that `loader` defined.
     pub fn load_library(&mut self, loader: LoaderId, name: &str) -> Result<LibraryLoad, Error> {
         let mut load = LibraryLoad::new(loader, format!("lib{name}.so"));
-        let (loader, file_name) = (&self.loaders[loader], load.file_name.clone());
-        if !self.admits(loader, name, &mut load) {
-            return Ok(load);
+        if self.admits(&self.loaders[loader], name, &mut load) {
+            self.find_and_load(name, load)
+        } else {
+            Ok(load)
         }
+    }
+
+    /// The same for a file name as it stands, which need not be one that `loadLibrary` can ask for.
+    pub fn load_file_named(&mut self, loader: LoaderId, file_name: &str) -> Result<LibraryLoad, Error> {
+        self.find_and_load(file_name, LibraryLoad::new(loader, file_name.to_owned()))
+    }
+
+    fn find_and_load(&mut self, name: &str, mut load: LibraryLoad) -> Result<LibraryLoad, Error> {
+        let (loader, file_name) = (&self.loaders[load.loader], load.file_name.clone());
         if let Some(file) = loader.path_list.find_library(&file_name) {
             return self.load_file(loader.id, file);
         }

@@ -98,11 +98,8 @@ impl Search<'_> {
             .take_while(|folder| !matches!(folder.source, NativeSource::System))
     }
 
-    /// A library is mapped straight out of an archive only if it starts on a page.
     pub fn can_open(&self, file: &FoundLibrary) -> bool {
-        let FoundLibrary::Entry { input, entry, extracted: false, .. } = file else { return true };
-        let offset = input.archive().and_then(|archive| archive.data_offset(entry).ok());
-        offset.is_some_and(|offset| offset % self.page_size.bytes() == 0)
+        file.can_be_mapped(self.page_size)
     }
 
     pub fn is_loaded(&self, file: &FoundLibrary) -> bool {

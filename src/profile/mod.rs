@@ -2,9 +2,12 @@
 //!
 //! Version 010 is what an APK carries as its baseline profile; 015 is what ART reads from API 31.
 
+mod packaged;
 mod reader;
 mod v010;
 mod v015;
+
+pub use packaged::{BASELINE, EMBEDDED, IN_DEX_METADATA, METADATA, PackagedProfile, STALE_FIX, packaged};
 
 use crate::dex::{MethodIdx, TypeIdx};
 use crate::limits::native as limits;
@@ -19,6 +22,8 @@ pub enum ProfileError {
     NotAProfile,
     #[error("its version, {0}, is neither 010 nor 015")]
     Version(String),
+    #[error("it has version {0}, and a packaged baseline profile must be 010")]
+    NotPackagedVersion(&'static str),
     #[error("it is damaged: {0}")]
     Damaged(&'static str),
     #[error("it inflates to more than {} MB", limits::PROFILE_SIZE >> 20)]

@@ -1,1 +1,168 @@
-//! The text of `find-library`.
+//! `dexload find-library`, as text.
+
+use std::collections::BTreeSet;
+
+use super::outcome::{details, headline, hints};
+use super::{Text, Tone, counted, tree_prefixes};
+use crate::platform::Api;
+use crate::runtime::{FileRecord, JniRecord, JniReport, LibraryRecord, NeededRecord};
+
+/// How many orphans of one kind are named for one library.
+const ORPHANS_SHOWN: usize = 5;
+
+pub fn load(text: &mut Text, record: &LibraryRecord<'_>) {
+    let loads = record.path.as_ref().map_or("loads".to_owned(), |path| format!("loads {path}"));
+    headline(text, &record.library, record.outcome.ok, [&loads, "does not load"], record.api);
+    details(text, 2, &record.outcome);
+    if let Some(path) = record.path.as_ref().filter(|_| record.outcome.ok != Some(true)) {
+        text.labelled(2, "found", path);
+    }
+    if !record.searched.is_empty() {
+        text.labelled(2, "searched", record.searched.join(", "));
+    }
+    if let Some(entry) = record.abi_chosen_by.as_ref().filter(|&entry| Some(entry) != record.path.as_ref()) {
+        text.labelled(2, "ABI", format_args!("{}, chosen for {entry}", record.abi));
+    }
+    if record.jni_onload {
+        text.labelled(2, "JNI_OnLoad", "is called, and taken to succeed");
+    }
+    if !record.needed.is_empty() {
+        text.indent(2).put(Tone::Label, "needs:").end();
+        tree(text, &record.needed);
+    }
+}
+
+/// The public system libraries of each library share one line, after its other dependencies.
+fn tree(text: &mut Text, needed: &[NeededRecord]) {
+    let mut lines: Vec<(usize, String, &str)> = vec![(0, String::new(), "")];
+    let mut system: Vec<Vec<&str>> = Vec::new();
+    for edge in needed.iter().map(Some).chain([None]) {
+        let depth = edge.map_or(0, |edge| edge.depth);
+        while system.len() > depth {
+            let (depth, names) = (system.len(), system.pop().unwrap_or_default());
+            lines.extend((!names.is_empty()).then(|| (depth, names.join(", "), "system")));
+        }
+        system.resize(depth, Vec::new());
+        match edge {
+            Some(edge) if edge.status == "system" => system[depth - 1].push(&edge.name),
+            Some(edge) => lines.push((depth, edge.name.clone(), edge.status)),
+            None => {}
+        }
+    }
+    let prefixes = tree_prefixes(&lines.iter().map(|line| line.0).collect::<Vec<_>>());
+    for ((_, names, status), prefix) in lines.iter().zip(prefixes).skip(1) {
+        text.indent(2).faint(prefix).plain(names);
+        match *status {
+            "app" => &mut *text,
+            "missing" => text.put(Tone::Bad, "  <- not found"),
+            "refused" => text.put(Tone::Bad, "  <- refused"),
+            "unknown" | "vendor" => text.put(Tone::Doubt, "  (the device's, if any)"),
+            "private" => text.put(Tone::Doubt, "  (private to the system)"),
+            "loaded" => text.faint("  (loaded before)"),
+            status => text.faint(format_args!("  ({status})")),
+        }
+        .end();
+    }
+}
+
+pub fn table(text: &mut Text, records: &[FileRecord<'_>], api: Api) {
+    if records.is_empty() {
+        text.plain("no native libraries").faint(format_args!(" (API {api})")).end();
+    }
+    let all: BTreeSet<&str> = records.iter().map(|record| record.load.library.as_str()).collect();
+    for (position, group) in records.chunk_by(|a, b| a.load.abi == b.load.abi).enumerate() {
+        if position > 0 {
+            text.end();
+        }
+        let loading = group.iter().filter(|record| record.load.outcome.ok == Some(true)).count();
+        let summary = format_args!(": {loading} of {} load", counted(group.len(), "library"));
+        text.strong(group[0].load.abi).plain(summary).faint(format_args!(" (API {api})")).end();
+        text.table(
+            ["LIBRARY", "LOADS", ">BYTES", "PACKING", "16 KB", "JNI"],
+            &group.iter().map(row).collect::<Vec<_>>(),
+        );
+        let mut said = BTreeSet::new();
+        for outcome in group.iter().map(|record| &record.load.outcome) {
+            let new: Vec<_> = outcome.hints.iter().filter(|hint| said.insert(&hint.text)).cloned().collect();
+            hints(text, 2, if outcome.ok == Some(false) { "cause" } else { "note" }, &new);
+            if let Some(reason) = outcome.reason.as_ref().filter(|reason| said.insert(reason)) {
+                text.labelled(2, "cannot tell", reason);
+            }
+        }
+        let absent = &all - &group.iter().map(|record| record.load.library.as_str()).collect();
+        if !absent.is_empty() {
+            text.labelled(2, "only for other ABIs", Vec::from_iter(absent).join(", "));
+        }
+    }
+}
+
+fn row(record: &FileRecord<'_>) -> [String; 6] {
+    let answer =
+        |ok: Option<bool>, unknown: &str| ok.map_or(unknown, |ok| if ok { "yes" } else { "no" }).to_owned();
+    let count = |count, noun| (count > 0).then(|| counted(count, noun));
+    let jni = [
+        record.load.jni_onload.then(|| "JNI_OnLoad".to_owned()),
+        count(record.jni_exports, "export"),
+        count(record.jni_table_entries, "table entry"),
+    ];
+    [
+        record.load.library.clone(),
+        answer(record.load.outcome.ok, "maybe"),
+        record.size.map_or("-".to_owned(), |size| size.to_string()),
+        record.packing.unwrap_or("-").to_owned(),
+        // Only 64-bit processes run on devices with such pages.
+        answer(record.fits_16k.filter(|_| record.load.abi.is_64_bit()), "-"),
+        jni.into_iter().flatten().collect::<Vec<_>>().join(", "),
+    ]
+}
+
+pub fn jni(text: &mut Text, report: &JniReport<'_>, api: Api) {
+    let count = |ok| report.methods.iter().filter(|method| method.outcome.ok == ok).count();
+    let (bound, unbound, unknown) = (count(Some(true)), count(Some(false)), count(None));
+    text.strong(counted(report.methods.len(), "native method"));
+    text.plain(format_args!(": {bound} bound, {unbound} unbound, {unknown} cannot tell"));
+    text.faint(format_args!(" (API {api})")).end();
+    for class in report.methods.chunk_by(|a, b| a.class == b.class) {
+        text.strong(&class[0].class).end();
+        class.iter().for_each(|method| binding(text, method));
+    }
+    for group in
+        report.orphans.chunk_by(|a, b| (&a.library, a.is_table_entry) == (&b.library, b.is_table_entry))
+    {
+        let (noun, consequence) = match group[0].is_table_entry {
+            true => ("table entry", "; RegisterNatives fails if it is given one"),
+            false => ("export", ""),
+        };
+        let names: Vec<_> = group.iter().take(ORPHANS_SHOWN).map(|orphan| orphan.name.as_str()).collect();
+        let (names, more) = (names.join(", "), if group.len() > ORPHANS_SHOWN { ", ..." } else { "" });
+        let (library, count) = (&group[0].library, counted(group.len(), noun));
+        text.labelled(
+            0,
+            "note",
+            format_args!("{library} has {count} for no native method ({names}{more}){consequence}"),
+        );
+    }
+    for failed in report.loads.iter().filter(|load| load.outcome.ok == Some(false)) {
+        let cause = failed.outcome.hints.first().map_or("", |hint| &hint.text);
+        text.labelled(
+            0,
+            "note",
+            format_args!("{} does not load, and binds nothing: {cause}", failed.library),
+        );
+    }
+}
+
+fn binding(text: &mut Text, record: &JniRecord) {
+    let library = record.library.as_deref().unwrap_or_default();
+    let how = match (record.binding, &record.symbol) {
+        (_, Some(symbol)) => format!("{symbol} in {library}"),
+        ("table", _) if record.outcome.ok.is_some() => format!("a RegisterNatives table in {library}"),
+        ("table", _) => format!("a RegisterNatives table in {library}, for this class or another"),
+        ("possible", _) => format!("no export, but {library} may register it"),
+        _ => "unbound".to_owned(),
+    };
+    text.indent(2).plain(&record.method).plain(": ").put(Tone::of(record.outcome.ok), how).end();
+    for fix in record.outcome.hints.iter().filter_map(|hint| hint.fix.as_ref()) {
+        text.labelled(4, "fix", fix);
+    }
+}

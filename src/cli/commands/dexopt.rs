@@ -1,11 +1,53 @@
 //! `dexload dexopt`.
 
+use std::path::PathBuf;
+
+use crate::cli::args::{AppArgs, FormatArgs};
+use crate::cli::names;
 use crate::cli::output::Output;
+use crate::dexopt::Dexopt;
+use crate::report;
 
-/// Not built yet
+/// Say how a release compiles the app, and what its baseline profile covers
 #[derive(clap::Args)]
-pub struct Args {}
+#[command(after_help = "\
+Examples:
+  dexload dexopt app.apk --api 26
+  dexload dexopt app.apk com.Foo com.Foo.run
+  dexload dexopt app.apk --profile primary.prof")]
+pub struct Args {
+    #[command(flatten)]
+    app: AppArgs,
 
-pub fn run(_: Args, _: &mut Output) -> anyhow::Result<()> {
-    anyhow::bail!("this command is not built yet")
+    /// Classes or methods to look up in the profile instead (- reads them from standard input)
+    #[arg(value_name = "NAME")]
+    names: Vec<String>,
+
+    /// A binary profile (010 or 015) or a .dm file, in place of the app's baseline profile
+    #[arg(long, value_name = "FILE")]
+    profile: Option<PathBuf>,
+
+    #[command(flatten)]
+    format: FormatArgs,
+}
+
+pub fn run(args: Args, output: &mut Output) -> anyhow::Result<()> {
+    output.format = args.format.format;
+    let mut dexopt = Dexopt::new(args.app.open(output)?)?;
+    if let Some(file) = &args.profile {
+        dexopt.use_profile(file)?;
+    }
+    if args.names.is_empty() {
+        let records = dexopt.records();
+        return records
+            .iter()
+            .try_for_each(|record| output.record(record, |text| report::dexopt::element(text, record)));
+    }
+    for answer in dexopt.look_up(&names::read(&args.names)?) {
+        match answer {
+            Ok(record) => output.record(&record, |text| report::dexopt::profiled(text, &record))?,
+            Err(error) => output.fail(error),
+        }
+    }
+    Ok(())
 }

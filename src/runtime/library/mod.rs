@@ -1,0 +1,201 @@
+//! `System.loadLibrary`.
+
+mod jni;
+mod table;
+
+use serde::Serialize;
+
+pub use jni::{JniRecord, JniReport, Orphan};
+pub use table::{FileRecord, LibraryTable};
+
+use super::{Outcome, Runtime};
+use crate::Error;
+use crate::explain::Hint;
+use crate::loader::{ClassLoaders, LoaderId};
+use crate::native::{Edge, LibraryFiles, LibraryLoad, NativeProcess, Remark, SystemLibrary, Target, Tree};
+use crate::package::Refusal;
+use crate::platform::{Abi, Api};
+
+/// The result of one `System.loadLibrary`.
+#[derive(Clone, Debug, Serialize)]
+pub struct LibraryRecord<'a> {
+    /// The release that is emulated.
+    pub api: Api,
+    /// The name that was asked for.
+    pub library: String,
+    /// The loader of the calling class.
+    pub loader: &'a str,
+    /// The ABI that the process runs as.
+    pub abi: Abi,
+    /// The file that made it the app's ABI.
+    pub abi_chosen_by: Option<String>,
+    /// An app that cannot be installed fails without an error: nothing runs to throw one.
+    #[serde(flatten)]
+    pub outcome: Outcome,
+    /// What `findLibrary` returns; `app.apk!/lib/ABI/libx.so` for an APK's library, extracted or not.
+    pub path: Option<String>,
+    /// The file names of the app's libraries that it loads: itself, then breadth first.
+    pub loaded: Vec<String>,
+    /// Whether a `JNI_OnLoad` is called. It is taken to succeed.
+    pub jni_onload: bool,
+    /// The `DT_NEEDED` entries below it, depth first.
+    pub needed: Vec<NeededRecord>,
+    /// The loader's native path, if nothing was found on it.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub searched: Vec<&'a str>,
+}
+
+/// One edge of a dependency tree.
+#[derive(Clone, Debug, Serialize)]
+pub struct NeededRecord {
+    /// 1 for a direct dependency.
+    pub depth: usize,
+    /// The name that is looked for.
+    pub name: String,
+    /// `app`, `repeated` (it is elsewhere in the tree), `loaded` (by an earlier call), `system`,
+    /// `private`, `vendor`, `unknown`, `missing` or `refused`.
+    pub status: &'static str,
+    /// The app's file that it leads to.
+    pub path: Option<String>,
+}
+
+impl<'a> Runtime<'a> {
+    /// Calls `System.loadLibrary` with each name in turn, in a process that has loaded no library yet.
+    ///
+    /// `NAME@LOADER` makes the call from a class of that loader, instead of the asked one.
+    pub fn find_libraries(&self, names: &[String]) -> Result<Vec<LibraryRecord<'a>>, Error> {
+        let files = LibraryFiles::default();
+        self.load_all(&mut NativeProcess::new(self.linker.loaders, &files), &files, names)
+    }
+
+    fn load_all(
+        &self,
+        process: &mut NativeProcess<'_>,
+        files: &LibraryFiles,
+        names: &[String],
+    ) -> Result<Vec<LibraryRecord<'a>>, Error> {
+        let loaders = self.linker.loaders;
+        let calls = names.iter().map(|typed| match typed.split_once('@') {
+            Some((name, loader)) => Ok((loaders.named(loader.trim())?, name.trim())),
+            None => Ok((self.asked, typed.trim())),
+        });
+        let calls: Vec<(LoaderId, &str)> = calls.collect::<Result<_, Error>>()?;
+        files.prefetch(
+            calls
+                .iter()
+                .filter_map(|&(id, name)| loaders[id].path_list.find_library(&format!("lib{name}.so"))),
+        );
+        let record = |(loader, name)| {
+            let load = process.load_library(loader, name)?;
+            Ok(LibraryRecord::new(loaders, name, &load, refusals(loaders)))
+        };
+        calls.into_iter().map(record).collect()
+    }
+}
+
+/// Why the installer would refuse any of the process's apps.
+fn refusals(loaders: &ClassLoaders) -> impl Iterator<Item = &Refusal> {
+    // Every split's loader lists the same app.
+    let mut apps: Vec<_> = loaders.iter().flat_map(|loader| &loader.spec.apps).collect();
+    apps.dedup_by_key(|app| std::sync::Arc::as_ptr(app));
+    apps.into_iter().flat_map(|app| &app.refusals)
+}
+
+impl<'a> LibraryRecord<'a> {
+    fn new<'r>(
+        loaders: &'a ClassLoaders,
+        name: &str,
+        load: &LibraryLoad,
+        refusals: impl Iterator<Item = &'r Refusal>,
+    ) -> Self {
+        let loader = &loaders[load.loader];
+        let refusals: Vec<_> = refusals
+            .map(|refusal| {
+                Hint::new("not-installable", format!("the app cannot be installed: {refusal}"))
+                    .fix(&refusal.fix)
+            })
+            .collect();
+        let runs = refusals.is_empty();
+        let searched = loader
+            .path_list
+            .native_path
+            .iter()
+            .filter(|_| runs && load.path.is_none() && load.error().is_some());
+        Self {
+            api: loaders.device.api,
+            library: name.to_owned(),
+            loader: loader.name(),
+            abi: loaders.abi,
+            abi_chosen_by: loader
+                .spec
+                .apps
+                .iter()
+                .find_map(|app| app.deciding_entry())
+                .map(|entry| entry.path()),
+            outcome: if runs {
+                outcome(load)
+            } else {
+                Outcome { ok: Some(false), hints: refusals, ..Outcome::OK }
+            },
+            path: load.path.clone(),
+            loaded: load.loaded().filter(|_| runs).map(|library| library.file_name().to_owned()).collect(),
+            jni_onload: runs && load.jni_onload.is_some(),
+            needed: load.tree.as_ref().filter(|_| runs).map(|tree| needed(tree, load)).unwrap_or_default(),
+            searched: searched.map(|folder| folder.text.as_str()).collect(),
+        }
+    }
+}
+
+fn outcome(load: &LibraryLoad) -> Outcome {
+    let said = |remark: &Remark| format!("{}: {}", remark.library, remark.text);
+    if let Some(error) = load.error() {
+        let causes = load.failures.iter().map(|failure| {
+            let needed_by =
+                failure.needed_by.as_ref().map(|name| format!(", needed by {name}")).unwrap_or_default();
+            Hint::new(failure.kind.code(), format!("{}{needed_by}: {}", failure.library, failure.reason))
+                .fix(&failure.fix)
+        });
+        return Outcome::throws(error.clone(), causes.collect());
+    }
+    let again = load
+        .was_loaded
+        .then(|| Hint::new("loaded-before", "this loader had loaded it, so the call does nothing"));
+    let hints =
+        load.warnings.iter().map(|remark| Hint::new("tolerated", said(remark))).chain(again).collect();
+    let doubts: Vec<_> = load.doubts.iter().map(said).collect();
+    Outcome { hints, ..if doubts.is_empty() { Outcome::OK } else { Outcome::cannot_tell(doubts.join(". ")) } }
+}
+
+/// A library's dependencies are listed under the edge by which it is first reached.
+fn needed(tree: &Tree, load: &LibraryLoad) -> Vec<NeededRecord> {
+    let edges =
+        |node: usize, depth| (0..tree.nodes[node].needed.len()).rev().map(move |at| (node, at, depth));
+    let mut pending: Vec<_> = tree.nodes.iter().take(1).flat_map(|_| edges(0, 1)).collect();
+    let mut records = Vec::new();
+    while let Some((parent, position, depth)) = pending.pop() {
+        let Edge { name, target } = &tree.nodes[parent].needed[position];
+        let mut path = None;
+        let status = match *target {
+            Target::Node(index) => {
+                let node = &tree.nodes[index];
+                let is_first = node.parent == Some((parent, position));
+                path = Some(node.library.path().to_owned());
+                pending.extend(edges(index, depth + 1).filter(|_| is_first && !node.was_loaded));
+                match load.failures.iter().any(|failure| failure.library == node.library.file_name()) {
+                    _ if !is_first => "repeated",
+                    true => "refused",
+                    false if node.was_loaded => "loaded",
+                    false => "app",
+                }
+            }
+            Target::System(SystemLibrary::Public) => "system",
+            Target::System(SystemLibrary::Private) => "private",
+            Target::System(SystemLibrary::Required | SystemLibrary::Optional) => "vendor",
+            Target::Unknown => "unknown",
+            Target::Inaccessible => "refused",
+            Target::Missing => "missing",
+        };
+        records.push(NeededRecord { depth, name: name.clone(), status, path });
+    }
+    records
+}

@@ -1,0 +1,96 @@
+//! Every library of an app, for each ABI that it ships.
+
+use std::ffi::OsStr;
+
+use serde::Serialize;
+
+use super::{LibraryRecord, refusals};
+use crate::Error;
+use crate::loader::{ClassLoaders, FoundLibrary};
+use crate::native::{Alignment, Library, LibraryFiles, NativeProcess};
+use crate::platform::{Device, PageSize};
+use crate::runtime::App;
+use crate::setup::{Options, Target};
+
+/// An app, set up once for each of its ABIs.
+pub struct LibraryTable {
+    /// The one that the device runs comes first.
+    apps: Vec<App>,
+}
+
+/// One library file, and what loading it before any other would come to.
+#[derive(Clone, Debug, Serialize)]
+pub struct FileRecord<'a> {
+    /// Its `library` is the file name.
+    #[serde(flatten)]
+    pub load: LibraryRecord<'a>,
+    /// Its size in bytes, if it was opened.
+    pub size: Option<usize>,
+    /// `extracted` by the installer, mapped `in-place` from its archive, or a `file` of its own.
+    pub packing: Option<&'static str>,
+    /// Whether it is aligned for 16 KB pages, in its segments and in its archive. `None` if it is no library.
+    pub fits_16k: Option<bool>,
+    /// How many of its exports are named for Java methods.
+    pub jni_exports: usize,
+    /// How many `JNINativeMethod` entries its data holds.
+    pub jni_table_entries: usize,
+}
+
+impl LibraryTable {
+    /// Opens what [`App::open`] does. If `options` name ABIs, only the one that such a device picks is tried.
+    pub fn open(app: impl AsRef<OsStr>, options: &Options) -> Result<Self, Error> {
+        let target = Target::open(app.as_ref(), options)?;
+        let device = target.device();
+        let mut apps = vec![App::from_plan(target.plan(&device)?)?];
+        let own = apps[0].loaders.abi;
+        for abi in target.shipped_abis().into_iter().filter(|&abi| abi != own && options.abis.is_none()) {
+            apps.push(App::from_plan(target.plan(&Device { abis: vec![abi], ..device.clone() })?)?);
+        }
+        Ok(Self { apps })
+    }
+
+    /// The app as the chosen device runs it.
+    pub fn app(&self) -> &App {
+        &self.apps[0]
+    }
+
+    /// The libraries on the asked loader's path, ABI by ABI and by name.
+    pub fn records(&self) -> Result<Vec<FileRecord<'_>>, Error> {
+        let files = LibraryFiles::default();
+        let mut wanted = Vec::new();
+        for loaders in self.apps.iter().map(|app| &app.loaders) {
+            wanted.extend(
+                loaders[loaders.asked].path_list.library_names()?.into_iter().map(|name| (loaders, name)),
+            );
+        }
+        files.prefetch(
+            wanted.iter().filter_map(|(loaders, name)| loaders[loaders.asked].path_list.find_library(name)),
+        );
+        wanted.into_iter().map(|(loaders, name)| FileRecord::new(loaders, &name, &files)).collect()
+    }
+}
+
+impl<'a> FileRecord<'a> {
+    fn new(loaders: &'a ClassLoaders, name: &str, files: &LibraryFiles) -> Result<Self, Error> {
+        let load = NativeProcess::new(loaders, files).load_file_named(loaders.asked, name)?;
+        let own_refusals = refusals(loaders).filter(|refusal| refusal.subject.as_deref() == Some(name));
+        let root = load.tree.as_ref().and_then(|tree| tree.nodes.first());
+        let library = root.filter(|root| root.is_readable).map(|root| &*root.library);
+        Ok(Self {
+            load: LibraryRecord::new(loaders, name, &load, own_refusals),
+            size: root.map(|root| root.library.elf.image.bytes.len()),
+            packing: root.map(|root| match root.library.file {
+                FoundLibrary::File { .. } => "file",
+                FoundLibrary::Entry { extracted: true, .. } => "extracted",
+                FoundLibrary::Entry { .. } => "in-place",
+            }),
+            fits_16k: library.map(fits_16_kb),
+            jni_exports: library.map_or(0, |library| library.elf.jni_exports().count()),
+            jni_table_entries: library.map_or(0, |library| library.elf.jni_tables().len()),
+        })
+    }
+}
+
+fn fits_16_kb(library: &Library) -> bool {
+    library.file.can_be_mapped(PageSize::Kb16) && Alignment::below_16_kb(&library.elf.image).is_none()
+}
