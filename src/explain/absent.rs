@@ -155,22 +155,26 @@ impl Missing<'_, '_> {
             .chain(on_the_way)
             .map(|id| &loaders[id]);
         customs.find_map(|loader| {
-            let mut steps = loader.spec.lookup.as_ref()?.iter().enumerate();
+            let steps = loader.spec.lookup.as_ref()?.iter().enumerate();
             let leads_there = |from| match from {
                 LookupSource::Own => loader.id == holder,
                 LookupSource::Loader(id) => search_order(loaders, id, Some(&self.dex_name)).contains(&holder),
             };
             let stop = steps.clone().find(|(_, step)| step.is_final && step.applies_to(&self.dex_name));
-            let (position, step) = steps.find(|(_, step)| leads_there(step.from))?;
+            // Of a preset's steps, those with advice are the ones that the user can change.
+            let leading = steps.filter(|(_, step)| leads_there(step.from));
+            let (position, step) = leading.min_by_key(|(_, step)| step.advice.is_none())?;
+            let own_advice = |advice| Some(advice).filter(|_| loader.spec.preset.is_none());
             let name = loader.name();
             if let Some((stop, _)) = stop.filter(|&(stop, _)| stop < position) {
                 let text = format!(
                     "{place}, but step {} of {name}'s lookup matches it first, and is final",
                     stop + 1
                 );
+                let advice = own_advice("narrow that step's match, or put the class where that step looks");
                 return Some(
                     Hint::new("hidden-by-rule", text)
-                        .fix("narrow that step's match, or put the class where that step looks"),
+                        .fix(advice.unwrap_or("put the class where that step looks")),
                 );
             }
             let patterns: Vec<_> = step.patterns.iter().flatten().map(ToString::to_string).collect();
@@ -179,15 +183,15 @@ impl Missing<'_, '_> {
             } else {
                 format!("only {}", patterns.join(", "))
             };
-            let advice = step.advice.as_deref().unwrap_or("add \"package:{package}\" to that step's match");
+            let advice =
+                step.advice.as_deref().or(own_advice("add \"package:{package}\" to that step's match"));
             let text = format!(
                 "{place}, but step {} of {name}'s lookup, which leads there, matches {scope}",
                 position + 1
             );
-            Some(
-                Hint::new("hidden-by-rule", text)
-                    .fix(advice.replace("{class}", &self.dex_name).replace("{package}", package)),
-            )
+            let fix =
+                advice.map(|advice| advice.replace("{class}", &self.dex_name).replace("{package}", package));
+            Some(Hint { fix, ..Hint::new("hidden-by-rule", text) })
         })
     }
 
@@ -218,10 +222,7 @@ impl Missing<'_, '_> {
             return Some(Hint::new("uses-library", text).fix(fix));
         }
         Some(match outline.since() {
-            since if since > api.level() => {
-                Hint::new("new-api", format!("{name} is on the platform only from API {since}"))
-                    .fix(format!("use it only where Build.VERSION.SDK_INT >= {since}"))
-            }
+            since if since > api.level() => Hint::new_api(name, since, outline.is_since_approximate()),
             _ if api.has(on_boot_path) => {
                 Hint::new("other-boot", format!("devices of API {api} have {name}, but --boot does not"))
             }

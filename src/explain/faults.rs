@@ -2,7 +2,7 @@
 
 use super::{Hint, Location, names};
 use crate::linker::{Cause, ClassId, LinkFault, Linker, ReferenceFault};
-use crate::loader::LoaderId;
+use crate::loader::{LoaderId, SourceKind};
 
 const VERSION_SKEW: &str =
     "build against the version of the class that ships, or ship the one that was compiled against";
@@ -126,10 +126,10 @@ impl Words<'_, '_> {
             ProhibitedPackage => {
                 ("only the JDK may define classes under java".into(), "move it to another package")
             }
-            BadClassFile => (
-                "the file is not a class file of that name for this JVM".into(),
-                "check its folder and its target release",
-            ),
+            BadClassFile => {
+                let (what, fix) = self.class_file_advice(class).unwrap_or_default();
+                return Hint::new("link-error", format!("{}, but {what}", self.placed(class))).fix(fix);
+            }
             ExtendsReference => (
                 "extends Reference directly".into(),
                 "extend WeakReference, SoftReference or PhantomReference",
@@ -139,6 +139,12 @@ impl Words<'_, '_> {
             }
         };
         Hint::new("link-error", format!("{}, but {what}", self.placed(class))).fix(fix)
+    }
+
+    fn class_file_advice(&self, class: ClassId) -> Option<(String, String)> {
+        let source = self.linker.loaders.source_of(class)?;
+        let SourceKind::ClassFiles(files) = &source.kind else { return None };
+        Some(files.class(source.index_of(class)).err()?.advice())
     }
 
     /// R8 makes final whatever nothing in its own input extends.

@@ -41,6 +41,13 @@ impl Hint {
         Self { kind, text: text.into(), fix: None }
     }
 
+    /// For a class or member that the platform gains in a later release.
+    fn new_api(name: &str, since: u32, is_approximate: bool) -> Self {
+        let doubt = if is_approximate { format!(", or perhaps {}", since + 1) } else { String::new() };
+        Self::new("new-api", format!("{name} is on the platform only from API {since}{doubt}"))
+            .fix(format!("use it only where Build.VERSION.SDK_INT >= {}", since + u32::from(is_approximate)))
+    }
+
     pub(crate) fn fix(self, fix: impl Into<String>) -> Self {
         Self { fix: Some(fix.into()), ..self }
     }

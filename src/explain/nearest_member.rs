@@ -81,10 +81,7 @@ impl super::Explainer<'_> {
         let (levels, api) = (linker.levels_of_member(class, wanted), linker.api());
         let name = format!("{}.{}", names::class(linker.loaders, class), wanted.name);
         match (levels.iter().find(|&level| level > api), levels.iter().next_back()) {
-            (Some(since), _) => Some(
-                Hint::new("new-api", format!("{name} is on the platform only from API {since}"))
-                    .fix(format!("use it only where Build.VERSION.SDK_INT >= {since}")),
-            ),
+            (Some(since), _) => Some(Hint::new_api(&name, since.level(), false)),
             (None, Some(last)) if last < api => {
                 Some(Hint::new("removed-api", format!("{name} is on the platform only up to API {last}")))
             }

@@ -59,7 +59,12 @@ fn line(loaders: &ClassLoaders, step: &Step) -> TraceLine {
                 LookupSource::Loader(id) => described(loaders, id),
             };
             let patterns: Vec<_> = step.patterns.iter().flatten().map(ToString::to_string).collect();
-            line("skip", target, Some(format!("skipped: only for [{}]", patterns.join(", "))), None)
+            line(
+                "skip",
+                target,
+                Some(format!("not asked, as the step matches only [{}]", patterns.join(", "))),
+                None,
+            )
         }
         Event::Final => line("final", "that step is final".into(), Some("stop".into()), Some(false)),
         Event::Alias(name) => line("alias", format!("as {name}"), None, None),
@@ -67,6 +72,7 @@ fn line(loaders: &ClassLoaders, step: &Step) -> TraceLine {
             let element = &loaders[*loader].path_list.elements[*index];
             let subject = match element.kind {
                 ElementKind::BootTable => "boot class path".into(),
+                _ if loaders.is_jvm() => format!("class path[{index}] {}", element.path),
                 _ => format!("dexElements[{index}] {}", element.path),
             };
             let result = match (found.map(|class| Location::of(loaders, class).entry), &element.kind) {

@@ -57,7 +57,8 @@ impl ClassLoader {
         match (&self.spec.preset, &self.spec.lookup) {
             (Some(preset), Some(_)) => format!("{preset} preset"),
             (None, Some(_)) => "custom lookup".to_owned(),
-            (_, None) => self.kind().to_string(),
+            (Some(preset), None) => format!("{}, {preset} preset", self.kind()),
+            (None, None) => self.kind().to_string(),
         }
     }
 

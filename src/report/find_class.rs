@@ -9,15 +9,20 @@ pub fn render(text: &mut Text, record: &FindClassRecord<'_>) {
         None => record.class.clone(),
     };
     let location = &record.location;
-    outcome::headline(
+    let (platform, list) = if record.is_jvm {
+        ("JVM".to_owned(), "class path")
+    } else {
+        (format!("API {}", record.api), "dexElements")
+    };
+    outcome::headline_on(
         text,
         &subject,
         record.outcome.ok,
         [&format!("loads from {location}"), "does not load"],
-        record.api,
+        platform,
     );
     if let (Some(loader), Some(label)) = (location.loader, &record.loader_label) {
-        let element = location.element.map(|index| format!(", dexElements[{index}]")).unwrap_or_default();
+        let element = location.element.map(|index| format!(", {list}[{index}]")).unwrap_or_default();
         text.labelled(2, "loader", format_args!("{loader} ({label}){element}"));
     }
     record.shadows.iter().for_each(|copy| other_copy(text, copy, record));

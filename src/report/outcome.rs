@@ -1,5 +1,7 @@
 //! What every failure shows: the exception as logcat would, then the real cause and the fix.
 
+use std::fmt::Display;
+
 use super::{Text, Tone};
 use crate::Hint;
 use crate::java::Throwable;
@@ -11,8 +13,19 @@ const CAUSES_SHOWN: usize = 8;
 
 /// `SUBJECT: VERDICT (API 36)`, choosing among the words for yes and for no.
 pub fn headline(text: &mut Text, subject: &str, ok: Option<bool>, [yes, no]: [&str; 2], api: Api) {
+    headline_on(text, subject, ok, [yes, no], format_args!("API {api}"));
+}
+
+/// The same for any platform.
+pub fn headline_on(
+    text: &mut Text,
+    subject: &str,
+    ok: Option<bool>,
+    [yes, no]: [&str; 2],
+    platform: impl Display,
+) {
     let verdict = ok.map_or("cannot tell", |ok| if ok { yes } else { no });
-    text.strong(subject).plain(": ").put(Tone::of(ok), verdict).faint(format_args!(" (API {api})")).end();
+    text.strong(subject).plain(": ").put(Tone::of(ok), verdict).faint(format_args!(" ({platform})")).end();
 }
 
 /// The exception or the reason for not knowing, then the hints.

@@ -60,6 +60,12 @@ fn check_boot(loaders: &ClassLoaders) -> Result<(), Error> {
     if matches!(loaders.boot, BootClassPath::Table) {
         return Ok(());
     }
+    if loaders.boot.is_jdk() != loaders.is_jvm() {
+        return Err(Error::Usage(match loaders.is_jvm() {
+            true => "loaders of type jvm need a JDK home or an rt.jar for --boot".into(),
+            false => "--boot names a JDK, which only loaders of type jvm can use".into(),
+        }));
+    }
     if let Some(jar) = loaders[LoaderId::BOOT].path_list.unloaded.iter().find(|it| it.is_refusal()) {
         return Err(Error::invalid(jar.name(), format!("this boot jar does not open: {}", jar.reason())));
     }

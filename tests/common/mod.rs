@@ -1,6 +1,8 @@
 //! Runs the real binary.
 #![allow(dead_code, reason = "each test crate uses its own part")]
 
+pub mod dex;
+
 use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
@@ -17,6 +19,52 @@ impl Run {
     /// The output, as JSON Lines.
     pub fn records(&self) -> Vec<Value> {
         self.stdout.lines().map(|line| serde_json::from_str(line).expect(line)).collect()
+    }
+
+    /// Asserts the exit status, and that each piece was printed, to either stream.
+    #[track_caller]
+    pub fn says(&self, status: i32, pieces: &[&str]) -> &Self {
+        let printed = format!("{}{}", self.stderr, self.stdout);
+        assert_eq!(self.status, status, "{printed}");
+        for piece in pieces {
+            assert!(printed.contains(piece), "no `{piece}` in:\n{printed}");
+        }
+        self
+    }
+}
+
+/// A scratch directory to run commands in.
+pub struct Scratch(tempfile::TempDir);
+
+impl Scratch {
+    pub fn new() -> Self {
+        Self(tempfile::tempdir().unwrap())
+    }
+
+    pub fn path(&self) -> &Path {
+        self.0.path()
+    }
+
+    pub fn file(self, name: &str, content: impl AsRef<[u8]>) -> Self {
+        std::fs::write(self.path().join(name), content).unwrap();
+        self
+    }
+
+    pub fn dex(self, name: &str, classes: &[dex::Class]) -> Self {
+        self.file(name, dex::dex(classes))
+    }
+
+    pub fn zip(self, name: &str, entries: &[(&str, &[u8])]) -> Self {
+        let mut zip = zip::ZipWriter::new(std::io::Cursor::new(Vec::new()));
+        for (name, content) in entries {
+            zip.start_file(*name, zip::write::SimpleFileOptions::default()).unwrap();
+            zip.write_all(content).unwrap();
+        }
+        self.file(name, zip.finish().unwrap().into_inner())
+    }
+
+    pub fn run(&self, line: &str) -> Run {
+        dexload_in(self.path(), line)
     }
 }
 
