@@ -16,7 +16,17 @@ use crate::limits::input as limits;
 use crate::platform::{Abi, Api};
 
 impl Input {
-    /// Opens the dex files as `api` would, were the file at `location`. `abi` only shows in a message.
+    /// [`Self::open_dex_files_as`] a 64-bit ARM process, which only one message of one release names.
+    pub fn open_dex_files(
+        &self,
+        location: &str,
+        api: Api,
+        cache: Option<&Cache>,
+    ) -> Result<Arc<DexFiles>, Error> {
+        self.open_dex_files_as(Abi::Arm64V8a, location, api, cache)
+    }
+
+    /// Opens the dex files as `api` would, were the file at `location`.
     ///
     /// A later call for any of the result's `levels` takes microseconds, and shares the bytes.
     pub fn open_dex_files_as(

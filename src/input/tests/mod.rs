@@ -7,20 +7,8 @@ mod opening;
 
 use std::sync::Arc;
 
-use super::{Cache, DexFiles, Input, unpack};
-use crate::Error;
-use crate::platform::{Abi, Api};
-
-impl Input {
-    pub fn open_dex_files(
-        &self,
-        location: &str,
-        api: Api,
-        cache: Option<&Cache>,
-    ) -> Result<Arc<DexFiles>, Error> {
-        self.open_dex_files_as(Abi::Arm64V8a, location, api, cache)
-    }
-}
+use super::{DexFiles, Input, unpack};
+use crate::platform::Api;
 
 pub fn api(level: u32) -> Api {
     Api::new(level).unwrap()
