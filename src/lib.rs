@@ -69,6 +69,7 @@ mod report;
 #[doc(hidden)]
 pub mod cli;
 
+pub use dexopt::{DexCoverage, Dexopt, DexoptRecord, ProfiledMethod, ProfiledRecord};
 pub use error::Error;
 pub use explain::{Hint, Location, NearestMember, OtherCopy, TraceLine};
 pub use java::Throwable;

@@ -37,6 +37,7 @@ impl<'a> Explainer<'a> {
         };
         let mut hints: Vec<Hint> = missing.unloadable_name(wanted).into_iter().collect();
         hints.extend(missing.in_unloaded_code(&self.unloaded));
+        hints.extend(missing.in_unloaded_apks());
         hints.extend(missing.in_other_loaders());
         hints.extend(missing.on_the_platform());
         hints.extend(missing.removed_by_r8());
@@ -97,6 +98,19 @@ impl Missing<'_, '_> {
                 Hint::new("unloaded-dex", text).fix(unloaded.fix())
             })
             .collect()
+    }
+
+    /// A split that is not installed, or an APK whose manifest disowns its code.
+    fn in_unloaded_apks(&self) -> Option<Hint> {
+        let apps = self.linker.loaders.iter().flat_map(|loader| &loader.spec.apps);
+        apps.flat_map(|app| app.unloaded_apks()).find_map(|(apk, why, fix)| {
+            let opened = apk.input.open_dex_files_as(self.linker.loaders.abi, apk.path(), self.linker.api(), None).ok()?;
+            let mut defined = opened.files.iter().flat_map(|file| file.dex.class_defs());
+            let text = format!("{} is in {}, but {why}", self.name, apk.path());
+            defined
+                .any(|class| class.descriptor() == self.descriptor)
+                .then(|| Hint::new("unloaded-apk", text).fix(fix))
+        })
     }
 
     fn in_unreadable_files(&self, code: &UnloadedCode) -> Vec<Hint> {

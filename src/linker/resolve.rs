@@ -159,8 +159,15 @@ impl Site<'_, '_> {
             return Err(ReferenceFault::WrongKindOfClass(named).into());
         }
         let exists = || linker.find_method(named, cache.method_name(index).0).result.is_ok();
-        let method =
-            cache.method(index).within(&mut self.levels).map_err(|miss| missing(miss, named, exists()))?;
+        let method = cache.method(index).within(&mut self.levels).map_err(|miss| {
+            // `FindIncompatibleMethod`: an interface is searched once more, as if it were a class.
+            let object = class.superclass.filter(|_| class.is_interface() && miss == Miss::Member);
+            match object.and_then(|object| linker.find_method(object, cache.method_name(index).0).result.ok())
+            {
+                Some(incompatible) => ReferenceFault::WrongInvokeKind(incompatible).into(),
+                None => missing(miss, named, exists()),
+            }
+        })?;
         // Every array has a public clone(), which Object declares as protected.
         let flags = if named.is_array() && linker.method_name(method).name == "clone" {
             AccessFlags::PUBLIC

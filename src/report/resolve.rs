@@ -1,5 +1,7 @@
 //! The text of `resolve`: a verdict for the class, then its references by method.
 
+use std::collections::HashSet;
+
 use super::{Text, Tone, counted, outcome};
 use crate::{NearestMember, ResolveRecord};
 
@@ -31,13 +33,15 @@ pub fn render(text: &mut Text, records: &[ResolveRecord<'_>], only_failures: boo
         .end();
     let shown: Vec<_> =
         records.iter().filter(|record| !only_failures || record.outcome.ok != Some(true)).collect();
+    let mut explained = HashSet::new();
     for in_method in shown.chunk_by(|a, b| a.method == b.method) {
         text.indent(2).plain(in_method[0].method.as_deref().unwrap_or_default()).end();
-        in_method.iter().for_each(|record| reference(text, record));
+        in_method.iter().for_each(|record| reference(text, record, &mut explained));
     }
 }
 
-fn reference(text: &mut Text, record: &ResolveRecord<'_>) {
+/// `explained` holds the exceptions that are already on the page.
+fn reference(text: &mut Text, record: &ResolveRecord<'_>, explained: &mut HashSet<String>) {
     let (pc, instruction) = (record.pc.unwrap_or(0), record.instruction.unwrap_or_default());
     let tone = if record.outcome.ok == Some(true) { Tone::Plain } else { Tone::of(record.outcome.ok) };
     let reference = record.reference.as_deref().unwrap_or_default();
@@ -47,6 +51,10 @@ fn reference(text: &mut Text, record: &ResolveRecord<'_>) {
         Some(target) => text.faint(format_args!(" -> {} ({})", target.class, target.loader)),
         None => text,
     };
+    if let Some(error) = record.outcome.error.as_ref().filter(|error| !explained.insert(error.to_string())) {
+        text.faint(format_args!(": {}, as above", error.class)).end();
+        return;
+    }
     text.end();
     outcome::details(text, 9, &record.outcome);
     if let Some(found) = &record.nearest {
