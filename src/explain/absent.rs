@@ -104,7 +104,10 @@ impl Missing<'_, '_> {
     fn in_unloaded_apks(&self) -> Option<Hint> {
         let apps = self.linker.loaders.iter().flat_map(|loader| &loader.spec.apps);
         apps.flat_map(|app| app.unloaded_apks()).find_map(|(apk, why, fix)| {
-            let opened = apk.input.open_dex_files_as(self.linker.loaders.abi, apk.path(), self.linker.api(), None).ok()?;
+            let opened = apk
+                .input
+                .open_dex_files_as(self.linker.loaders.abi, apk.path(), self.linker.api(), None)
+                .ok()?;
             let mut defined = opened.files.iter().flat_map(|file| file.dex.class_defs());
             let text = format!("{} is in {}, but {why}", self.name, apk.path());
             defined
