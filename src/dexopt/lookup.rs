@@ -20,6 +20,8 @@ pub struct ProfiledRecord<'a> {
     pub name: String,
     /// The class's binary name, in the source.
     pub class: String,
+    /// The method that was asked for, if one was: `run` or `run(I)V`.
+    pub method: Option<String>,
     /// Where the definition is that the asked loader uses.
     #[serde(flatten)]
     pub location: Location<'a>,
@@ -91,7 +93,16 @@ impl<'a> Dexopt<'a> {
             _ => methods.iter().any(|method| method.hot),
         };
         let (name, location) = (typed.to_owned(), Location::of(linker.loaders, id));
-        Ok(ProfiledRecord { api: linker.api(), name, class, location, profiled, reason: part.err(), methods })
+        Ok(ProfiledRecord {
+            api: linker.api(),
+            name,
+            class,
+            method: wanted.map(str::to_owned),
+            location,
+            profiled,
+            reason: part.err(),
+            methods,
+        })
     }
 
     /// The part of a profile that is about the dex file of `class`, or why there is none.

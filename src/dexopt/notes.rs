@@ -98,7 +98,7 @@ impl Subject<'_> {
                 Hint::new("dalvik-cache", text).fix("use a DexClassLoader with an optimizedDirectory"),
             );
         } else {
-            let text = "the loader's constructor waits for that, the first time";
+            let text = "the first time, the loader's constructor blocks until the file is optimized";
             return Some(Hint::new("blocks", text).fix("construct it off the main thread"));
         };
         Some(Hint::new("not-compiled", text))

@@ -9,8 +9,6 @@ mod headers;
 mod jni_tables;
 mod relocations;
 mod symbols;
-#[cfg(test)]
-pub mod testing;
 
 use std::sync::OnceLock;
 
@@ -193,6 +191,3 @@ impl Elf {
         self.jni_tables.get_or_init(|| jni_tables::find(&self.image, &self.symbols))
     }
 }
-
-#[cfg(test)]
-mod tests;

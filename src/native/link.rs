@@ -1,11 +1,16 @@
 //! Judges a dependency tree as the dynamic linker would: its edges, its files and their symbols.
 
+use std::rc::Rc;
+use std::sync::Arc;
+
+use foldhash::HashSet;
+
 use super::defects::{self, Defect, Effect, Stage};
 use super::order::{Order, Place, Step};
 use super::outcome::unsatisfied;
 use super::search::Search;
 use super::{
-    Failure, FailureKind, Library, LibraryLoad, Remark, SystemLibrary, Target, Tree, advice, base_name,
+    Edge, Failure, FailureKind, Library, LibraryLoad, Remark, SystemLibrary, Target, Tree, advice, base_name,
     first_level, system,
 };
 use crate::elf::Import;
@@ -16,7 +21,9 @@ use crate::platform::{DALVIK, native as rules};
 /// Adds what is wrong with `tree` to `load`.
 pub(super) fn judge(tree: &Tree, search: Search<'_>, loaders: &ClassLoaders, load: &mut LibraryLoad) {
     let Order { steps, reached_by } = Order::of(tree, search.on);
-    let mut judge = Judge { tree, search, loaders, reached_by, load };
+    let nodes = 0..tree.nodes.len();
+    let group_scope = Scope::new(tree, &search.namespace.global_group, nodes.clone(), nodes);
+    let mut judge = Judge { tree, search, loaders, reached_by, group_scope, load };
     for step in steps {
         match step {
             _ if judge.load.failures.len() >= limits::FAILURES_PER_LOAD => break,
@@ -33,14 +40,40 @@ struct Judge<'a> {
     search: Search<'a>,
     loaders: &'a ClassLoaders,
     reached_by: Vec<Place>,
+    group_scope: Option<Rc<Scope<'a>>>,
     load: &'a mut LibraryLoad,
 }
 
 /// Where a library's imports are looked for.
-#[derive(Default)]
 struct Scope<'a> {
     libraries: Vec<&'a Library>,
     system: Vec<SystemLibrary>,
+}
+
+impl<'a> Scope<'a> {
+    /// The `global` libraries, the `nodes`, and the system libraries that `requesters` need.
+    ///
+    /// `None` if one that belongs in it is absent or unreadable, and might have any symbol.
+    fn new(
+        tree: &'a Tree,
+        global: &'a [Arc<Library>],
+        nodes: impl Iterator<Item = usize>,
+        requesters: impl Iterator<Item = usize>,
+    ) -> Option<Rc<Self>> {
+        let mut libraries: Vec<&Library> = global.iter().map(|library| &**library).collect();
+        for node in nodes.map(|node| &tree.nodes[node]) {
+            libraries.push(node.is_readable.then_some(&node.library)?);
+        }
+        let mut system = Vec::new();
+        for edge in requesters.flat_map(|node| &tree.nodes[node].needed) {
+            match edge.target {
+                Target::System(library) if !system.contains(&library) => system.push(library),
+                Target::System(_) | Target::Node(_) => {}
+                Target::Inaccessible | Target::Unknown | Target::Missing => return None,
+            }
+        }
+        Some(Rc::new(Self { libraries, system }))
+    }
 }
 
 impl<'a> Judge<'a> {
@@ -193,50 +226,30 @@ impl<'a> Judge<'a> {
         }
     }
 
-    /// `None` if a library that belongs in it is absent or unreadable, and might have any symbol.
-    fn scope(&self, node: usize) -> Option<Scope<'a>> {
-        let mut scope = Scope::default();
-        let targets: Vec<Target> = if self.search.on.has(rules::LOCAL_GROUP) {
-            scope.libraries.extend(self.search.namespace.global_group.iter().map(|library| &**library));
-            let edges = self.tree.nodes.iter().flat_map(|node| &node.needed).map(|edge| edge.target);
-            let others = edges.filter(|target| !matches!(target, Target::Node(_)));
-            (0..self.tree.nodes.len()).map(Target::Node).chain(others).collect()
-        } else {
-            let direct = self.tree.nodes[node].needed.iter().map(|edge| edge.target);
-            [Target::Node(node)].into_iter().chain(direct).collect()
-        };
-        for target in targets {
-            match target {
-                Target::Node(node) if self.tree.nodes[node].is_readable => {
-                    scope.libraries.push(self.library(node))
-                }
-                Target::System(library) if scope.system.contains(&library) => {}
-                Target::System(library) => scope.system.push(library),
-                _ => return None,
-            }
+    /// The whole tree and the global group; before there were groups, a library and what it names itself.
+    fn scope(&self, node: usize) -> Option<Rc<Scope<'a>>> {
+        if self.search.on.has(rules::LOCAL_GROUP) {
+            return self.group_scope.clone();
         }
-        Some(scope)
+        Scope::new(self.tree, &[], [node].into_iter().chain(self.children(node)), node..=node)
     }
 
-    /// The direct dependency whose SONAME is `soname`.
-    fn dependency_named(&self, node: usize, soname: &str) -> Option<Target> {
-        let mut edges = self.tree.nodes[node].needed.iter();
-        let edge = edges.find(|edge| match edge.target {
-            Target::Node(child) => self.search.known_name(self.library(child)) == Some(soname),
-            _ => base_name(&edge.name) == soname,
-        });
-        edge.map(|edge| edge.target)
+    fn children(&self, node: usize) -> impl Iterator<Item = usize> {
+        self.tree.nodes[node].needed.iter().filter_map(|edge| match edge.target {
+            Target::Node(child) => Some(child),
+            _ => None,
+        })
     }
 
     fn version_sources(&self, node: usize, label: &str) -> Option<Defect> {
-        let sources = self
-            .library(node)
-            .elf
-            .version_sources
-            .iter()
-            .filter(|_| self.search.on.has(rules::SYMBOL_VERSIONS));
-        let (index, source) =
-            sources.enumerate().find(|(_, source)| self.dependency_named(node, source).is_none())?;
+        let soname = |edge: &'a Edge| match edge.target {
+            Target::Node(child) => self.search.known_name(self.library(child)),
+            _ => Some(base_name(&edge.name)),
+        };
+        let sonames: HashSet<&str> = self.tree.nodes[node].needed.iter().filter_map(soname).collect();
+        let mut sources = self.library(node).elf.version_sources.iter().enumerate();
+        let lost = sources.find(|(_, source)| !sonames.contains(source.as_str()));
+        let (index, source) = lost.filter(|_| self.search.on.has(rules::SYMBOL_VERSIONS))?;
         Some(Defect::refused(
             format!("cannot find \"{source}\" from verneed[{index}] in DT_NEEDED list for \"{label}\""),
             format!("it wants symbol versions from {source}, and none of its dependencies has that SONAME"),

@@ -19,7 +19,7 @@ pub struct LibraryLoad {
     pub doubts: Vec<Remark>,
     /// What works here, but is worth fixing.
     pub warnings: Vec<Remark>,
-    /// The file whose `JNI_OnLoad` is called.
+    /// The file whose `JNI_OnLoad` the first load calls.
     pub jni_onload: Option<String>,
     /// Whether this loader had loaded the same path before, so that nothing happens.
     pub was_loaded: bool,

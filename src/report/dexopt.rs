@@ -72,7 +72,11 @@ fn coverage(text: &mut Text, dex: &DexCoverage) {
 }
 
 pub fn profiled(text: &mut Text, record: &ProfiledRecord<'_>) {
-    headline(text, &record.name, Some(record.profiled), ["in the profile", "not in the profile"], record.api);
+    let words = match record.method {
+        Some(_) => ["hot in the profile", "not hot in the profile"],
+        None => ["in the profile", "not in the profile"],
+    };
+    headline(text, &record.name, Some(record.profiled), words, record.api);
     if let Some(reason) = &record.reason {
         text.labelled(2, "why", reason);
         return;

@@ -2,7 +2,9 @@
 
 use std::collections::BTreeSet;
 
-use super::outcome::{details, headline, hints};
+use indexmap::{IndexMap, IndexSet};
+
+use super::outcome::{details, headline};
 use super::{Text, Tone, counted, tree_prefixes};
 use crate::platform::Api;
 use crate::runtime::{FileRecord, JniRecord, JniReport, LibraryRecord, NeededRecord};
@@ -24,7 +26,7 @@ pub fn load(text: &mut Text, record: &LibraryRecord<'_>) {
         text.labelled(2, "ABI", format_args!("{}, chosen for {entry}", record.abi));
     }
     if record.jni_onload {
-        text.labelled(2, "JNI_OnLoad", "is called, and taken to succeed");
+        text.labelled(2, "JNI_OnLoad", "present, and taken to succeed");
     }
     if !record.needed.is_empty() {
         text.indent(2).put(Tone::Label, "needs:").end();
@@ -67,33 +69,58 @@ fn tree(text: &mut Text, needed: &[NeededRecord]) {
 
 pub fn table(text: &mut Text, records: &[FileRecord<'_>], api: Api) {
     if records.is_empty() {
-        text.plain("no native libraries").faint(format_args!(" (API {api})")).end();
+        text.plain("no native libraries for this device").faint(format_args!(" (API {api})")).end();
     }
-    let all: BTreeSet<&str> = records.iter().map(|record| record.load.library.as_str()).collect();
+    let all = names(records);
     for (position, group) in records.chunk_by(|a, b| a.load.abi == b.load.abi).enumerate() {
         if position > 0 {
             text.end();
         }
         let loading = group.iter().filter(|record| record.load.outcome.ok == Some(true)).count();
-        let summary = format_args!(": {loading} of {} load", counted(group.len(), "library"));
+        let summary = format_args!(": {}, {loading} loadable", counted(group.len(), "library"));
         text.strong(group[0].load.abi).plain(summary).faint(format_args!(" (API {api})")).end();
-        text.table(
-            ["LIBRARY", "LOADS", ">BYTES", "PACKING", "16 KB", "JNI"],
-            &group.iter().map(row).collect::<Vec<_>>(),
-        );
-        let mut said = BTreeSet::new();
-        for outcome in group.iter().map(|record| &record.load.outcome) {
-            let new: Vec<_> = outcome.hints.iter().filter(|hint| said.insert(&hint.text)).cloned().collect();
-            hints(text, 2, if outcome.ok == Some(false) { "cause" } else { "note" }, &new);
-            if let Some(reason) = outcome.reason.as_ref().filter(|reason| said.insert(reason)) {
-                text.labelled(2, "cannot tell", reason);
-            }
-        }
-        let absent = &all - &group.iter().map(|record| record.load.library.as_str()).collect();
+        let rows: Vec<_> = group.iter().map(row).collect();
+        text.table(["LIBRARY", "LOADS", ">BYTES", "PACKING", "16 KB", "JNI"], &rows);
+        explanations(text, group);
+        let absent = &all - &names(group);
         if !absent.is_empty() {
             text.labelled(2, "only for other ABIs", Vec::from_iter(absent).join(", "));
         }
     }
+}
+
+fn names<'a>(records: &'a [FileRecord<'_>]) -> BTreeSet<&'a str> {
+    records.iter().map(|record| record.load.library.as_str()).collect()
+}
+
+/// Each cause once, and each fix once after all the causes that share it.
+fn explanations(text: &mut Text, records: &[FileRecord<'_>]) {
+    let mut by_fix: IndexMap<Option<&String>, IndexSet<(&str, &String)>> = IndexMap::new();
+    for outcome in records.iter().map(|record| &record.load.outcome) {
+        let label = if outcome.ok == Some(false) { "cause" } else { "note" };
+        for hint in &outcome.hints {
+            by_fix.entry(hint.fix.as_ref()).or_default().insert((label, &hint.text));
+        }
+        by_fix.entry(None).or_default().extend(outcome.reason.iter().map(|reason| ("cannot tell", reason)));
+    }
+    for (fix, causes) in by_fix {
+        for (label, line) in causes.into_iter().chain(fix.map(|fix| ("fix", fix))) {
+            text.labelled(2, label, line);
+        }
+    }
+    if records.iter().any(|record| record.load.outcome.ok != Some(false) && fits_16_kb(record) == Some(false))
+    {
+        text.labelled(
+            2,
+            "note",
+            "not all of these load on a device with 16 KB pages; --page-size 16k says why",
+        );
+    }
+}
+
+/// Only 64-bit processes run on devices with such pages.
+fn fits_16_kb(record: &FileRecord<'_>) -> Option<bool> {
+    record.fits_16k.filter(|_| record.load.abi.is_64_bit())
 }
 
 fn row(record: &FileRecord<'_>) -> [String; 6] {
@@ -110,8 +137,7 @@ fn row(record: &FileRecord<'_>) -> [String; 6] {
         answer(record.load.outcome.ok, "maybe"),
         record.size.map_or("-".to_owned(), |size| size.to_string()),
         record.packing.unwrap_or("-").to_owned(),
-        // Only 64-bit processes run on devices with such pages.
-        answer(record.fits_16k.filter(|_| record.load.abi.is_64_bit()), "-"),
+        answer(fits_16_kb(record), "-"),
         jni.into_iter().flatten().collect::<Vec<_>>().join(", "),
     ]
 }

@@ -47,6 +47,7 @@ pub fn run(args: Args, output: &mut Output) -> anyhow::Result<()> {
 fn table(app: &AppArgs, output: &mut Output) -> anyhow::Result<()> {
     let table = LibraryTable::open(&app.app, &app.setup.options(app.api))?;
     table.app().warnings().iter().for_each(|warning| output.warn(warning));
+    output.answered(Some(table.is_installable()));
     let records = table.records()?;
     records.iter().for_each(|record| output.answered(record.load.outcome.ok));
     output.records(&records, |text| report::table(text, &records, table.app().api()))

@@ -36,7 +36,7 @@ pub struct LibraryRecord<'a> {
     pub path: Option<String>,
     /// The file names of the app's libraries that it loads: itself, then breadth first.
     pub loaded: Vec<String>,
-    /// Whether a `JNI_OnLoad` is called. It is taken to succeed.
+    /// Whether it has a `JNI_OnLoad`, its own or a dependency's. That is taken to succeed.
     pub jni_onload: bool,
     /// The `DT_NEEDED` entries below it, depth first.
     pub needed: Vec<NeededRecord>,

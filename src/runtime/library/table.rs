@@ -44,7 +44,13 @@ impl LibraryTable {
         let mut apps = vec![App::from_plan(target.plan(&device)?)?];
         let own = apps[0].loaders.abi;
         for abi in target.shipped_abis().into_iter().filter(|&abi| abi != own && options.abis.is_none()) {
-            apps.push(App::from_plan(target.plan(&Device { abis: vec![abi], ..device.clone() })?)?);
+            // No device with large pages runs 32-bit code.
+            let page_size = if abi.is_64_bit() { device.page_size } else { PageSize::Kb4 };
+            apps.push(App::from_plan(target.plan(&Device {
+                api: device.api,
+                abis: vec![abi],
+                page_size,
+            })?)?);
         }
         Ok(Self { apps })
     }
@@ -52,6 +58,11 @@ impl LibraryTable {
     /// The app as the chosen device runs it.
     pub fn app(&self) -> &App {
         &self.apps[0]
+    }
+
+    /// Whether the chosen device would install it. If not, the app's warnings say why.
+    pub fn is_installable(&self) -> bool {
+        refusals(&self.app().loaders).next().is_none()
     }
 
     /// The libraries on the asked loader's path, ABI by ABI and by name.

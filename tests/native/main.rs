@@ -1,0 +1,72 @@
+//! `find-library` and `dexopt`, where the conformance cases leave off.
+
+#[path = "../common/mod.rs"]
+mod common;
+mod dexopt;
+mod elf;
+mod jni;
+mod linker;
+
+use std::fs;
+
+use common::Run;
+use elf::Lib;
+
+/// Two loaders over one folder of libraries. `app` declares the native method `Raw_Io.read_all()I`.
+struct Folder(tempfile::TempDir);
+
+impl Folder {
+    fn new(libraries: &[(&str, Lib<'_>)]) -> Self {
+        let folder = Self(tempfile::tempdir().unwrap());
+        folder.write("app.apk", &fs::read(common::root("testdata/native/misnamed.apk")).unwrap());
+        fs::create_dir(folder.0.path().join("libs")).unwrap();
+        libraries.iter().for_each(|(name, library)| folder.write(&format!("libs/{name}"), &library.bytes()));
+        folder.describe("");
+        folder
+    }
+
+    fn write(&self, name: &str, content: &[u8]) {
+        let path = self.0.path().join(name);
+        fs::create_dir_all(path.parent().unwrap()).unwrap();
+        fs::write(path, content).unwrap();
+    }
+
+    /// `settings` go at the top of `loaders.toml`.
+    fn describe(&self, settings: &str) {
+        let loader = |name, kind| {
+            format!(
+                "[[loader]]\nname = '{name}'\ntype = '{kind}'\ndex-path = ['app.apk']\nlibrary-path = ['libs']\n"
+            )
+        };
+        self.write(
+            "loaders.toml",
+            format!("{settings}\n{}{}", loader("plugin", "dex"), loader("app", "path")).as_bytes(),
+        );
+    }
+
+    fn find(&self, arguments: &str) -> Run {
+        common::dexload_in(self.0.path(), &format!("find-library loaders.toml {arguments}"))
+    }
+
+    /// For each record: `ok`, the error's message, or `?` and the reason for not knowing.
+    fn answers(&self, arguments: &str) -> Vec<String> {
+        let run = self.find(&format!("{arguments} --format json"));
+        assert_ne!(run.status, 2, "{}", run.stderr);
+        let answer = |record: &serde_json::Value| match record["ok"].as_bool() {
+            Some(true) => "ok".to_owned(),
+            Some(false) => {
+                record["error"]["message"].as_str().unwrap().trim_start_matches("dlopen failed: ").to_owned()
+            }
+            None => format!("? {}", record["reason"].as_str().unwrap()),
+        };
+        run.records().iter().map(answer).collect()
+    }
+
+    fn answer(&self, arguments: &str) -> String {
+        self.answers(arguments).pop().unwrap()
+    }
+}
+
+fn needing<'a>(needed: &'a [&'a str]) -> Lib<'a> {
+    Lib { needed, ..Lib::default() }
+}
