@@ -6,12 +6,16 @@ use std::io::{self, ErrorKind, Write};
 use anstream::{AutoStream, ColorChoice};
 use anyhow::Context;
 use clap::ValueEnum;
+use rayon::prelude::*;
 use serde::Serialize;
 
 use crate::report::{Text, Tone};
 
 /// Output is written in pieces of about this size.
 const BUFFERED: usize = 32 << 10;
+
+/// Bounds the memory that a long listing takes, and the work done after its reader has gone.
+const SHARES_AT_ONCE: usize = 16;
 
 /// The formats that every command has.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, ValueEnum)]
@@ -54,6 +58,9 @@ pub struct Output {
 }
 
 impl Output {
+    /// How many items of [`Self::many`] one task takes. So few start no threads.
+    pub const SHARE: usize = 1024;
+
     pub fn new() -> Self {
         let has_colour = AutoStream::choice(&io::stdout()) != ColorChoice::Never;
         let (text, pending) = (Text::new(has_colour), Vec::new());
@@ -75,9 +82,41 @@ impl Output {
             return self.text(render);
         }
         records.into_iter().try_for_each(|record| {
-            serde_json::to_writer(&mut self.pending, &record)?;
-            self.raw("\n")
+            json_line(&mut self.pending, &record)?;
+            self.raw("")
         })
+    }
+
+    /// Writes, in order, the records that `find` gives for `items`. They are found and worded on all cores.
+    pub fn many<T: Sync, R: Serialize>(
+        &mut self,
+        items: &[T],
+        find: impl Fn(&T) -> Option<R> + Sync,
+        render: impl Fn(&mut Text, &R) + Sync,
+    ) -> anyhow::Result<()> {
+        let (format, has_colour) = (self.format, self.has_colour);
+        let word = |share: &[T]| -> anyhow::Result<Vec<u8>> {
+            let (mut text, mut json) = (Text::new(has_colour), Vec::new());
+            for record in share.iter().filter_map(&find) {
+                match format {
+                    Format::Text => render(&mut text, &record),
+                    Format::Json => json_line(&mut json, &record)?,
+                }
+            }
+            json.extend_from_slice(text.as_str().as_bytes());
+            Ok(json)
+        };
+        if items.len() <= Self::SHARE {
+            return self.raw(word(items)?);
+        }
+        for batch in items.chunks(SHARES_AT_ONCE * Self::SHARE) {
+            let pages: Vec<_> = batch.par_chunks(Self::SHARE).with_max_len(1).map(word).collect();
+            pages.into_iter().try_for_each(|page| self.raw(page?))?;
+            if self.is_closed() {
+                break;
+            }
+        }
+        Ok(())
     }
 
     /// Writes what only the text format has, such as a summary.
@@ -142,9 +181,32 @@ impl Output {
     }
 }
 
+fn json_line(buffer: &mut Vec<u8>, record: &impl Serialize) -> serde_json::Result<()> {
+    serde_json::to_writer(&mut *buffer, record)?;
+    buffer.push(b'\n');
+    Ok(())
+}
+
 fn diagnose(tone: Tone, label: &str, message: impl Display) {
     let mut text = Text::new(true);
     text.put(tone, label).plain(": ").plain(message).end();
     // With standard error gone, there is nowhere left to say so.
     let _ = anstream::stderr().write_all(text.as_str().as_bytes());
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn records_found_in_parallel_keep_their_order() {
+        let items: Vec<usize> = (0..2 * SHARES_AT_ONCE * Output::SHARE + 1).collect();
+        let find = |&item: &usize| item.is_multiple_of(64).then_some(item);
+        let expected: String = items.iter().filter_map(find).map(|item| format!("{item}\n")).collect();
+        for format in [Format::Text, Format::Json] {
+            let mut output = Output { format, ..Output::new() };
+            output.many(&items, find, |text, item| _ = text.plain(item).end()).unwrap();
+            assert_eq!(output.pending, expected.as_bytes());
+        }
+    }
 }

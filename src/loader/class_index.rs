@@ -6,9 +6,11 @@ use std::sync::atomic::{AtomicU32, Ordering};
 
 use foldhash::fast::RandomState;
 use hashbrown::HashTable;
+use rayon::prelude::*;
 use smallvec::SmallVec;
 
-use super::{ClassId, ClassSource};
+use super::{ClassId, ClassLoaders, ClassSource};
+use crate::dex::ClassDef;
 use crate::java::Descriptor;
 
 /// Hashing a large app's names takes as long as about this many searches of its sorted tables.
@@ -35,6 +37,20 @@ struct Definition {
     class: ClassId,
 }
 
+impl ClassLoaders {
+    /// Hashes every loader's names now, on all cores, for a caller that will look most of them up.
+    pub(crate) fn index_all(&self) {
+        for loader in self.iter() {
+            let hashed = &loader.path_list.index.hashed;
+            if hashed.get().is_none() {
+                // Built outside the lock, so that no pool thread waits for it.
+                let built = Hashed::new(self.sources_of(loader.id), true);
+                hashed.get_or_init(|| built);
+            }
+        }
+    }
+}
+
 impl ClassIndex {
     /// The definitions of `descriptor` in `sources`, in order. `sources` is the same in every call.
     pub fn find<'a>(
@@ -55,23 +71,30 @@ impl ClassIndex {
         self.hashed.get().or_else(|| {
             let repays = self.searches.fetch_add(1, Ordering::Relaxed) >= SEARCHES_BEFORE_HASHING;
             // Built on one thread: a rayon job that waited for it here could be stolen by its builder.
-            repays.then(|| self.hashed.get_or_init(|| Hashed::new(sources)))
+            repays.then(|| self.hashed.get_or_init(|| Hashed::new(sources, false)))
         })
     }
 }
 
 impl Hashed {
-    fn new(sources: &[ClassSource]) -> Self {
+    fn new(sources: &[ClassSource], in_parallel: bool) -> Self {
         let hasher = RandomState::default();
-        let count = sources.iter().filter_map(ClassSource::dex).map(|dex| dex.class_defs().len()).sum();
-        let mut definitions = HashTable::with_capacity(count);
-        for (position, source) in sources.iter().enumerate() {
-            for class_def in source.dex().into_iter().flat_map(|dex| dex.class_defs()) {
-                let hash = hasher.hash_one(class_def.descriptor()) as u32;
-                let definition =
-                    Definition { hash, source: position as u32, class: source.class_id(class_def.index.0) };
-                definitions.insert_unique(spread(hash), definition, |other| spread(other.hash));
-            }
+        // Hashing misses the cache at each name. Apart from the insertions, those misses overlap.
+        let hash_names = |(position, source): (usize, &ClassSource)| -> Vec<Definition> {
+            let definition = |class_def: ClassDef<'_>| Definition {
+                hash: hasher.hash_one(class_def.descriptor()) as u32,
+                source: position as u32,
+                class: source.class_id(class_def.index.0),
+            };
+            source.dex().map(|dex| dex.class_defs().map(definition).collect()).unwrap_or_default()
+        };
+        let lists: Vec<_> = match in_parallel {
+            true => sources.par_iter().enumerate().map(hash_names).collect(),
+            false => sources.iter().enumerate().map(hash_names).collect(),
+        };
+        let mut definitions = HashTable::with_capacity(lists.iter().map(Vec::len).sum());
+        for definition in lists.into_iter().flatten() {
+            definitions.insert_unique(spread(definition.hash), definition, |other| spread(other.hash));
         }
         Self { hasher, definitions }
     }

@@ -29,18 +29,16 @@ impl<'a> Runtime<'a> {
     /// The definitions in the app's own files whose source names pass `filter`: in the asked loader's
     /// search order, then those of the loaders that it never asks.
     pub fn classes(&self, filter: impl Fn(&str) -> bool) -> impl Iterator<Item = ClassRecord<'a>> {
+        self.definitions().filter_map(move |id| self.class_record(id, &filter))
+    }
+
+    /// One of [`Self::definitions`], if its source name passes `filter`.
+    pub(crate) fn class_record(&self, id: ClassId, filter: impl Fn(&str) -> bool) -> Option<ClassRecord<'a>> {
         let loaders = self.linker.loaders;
-        self.definitions().filter_map(move |id| {
-            let class = Some(names::class(loaders, id)).filter(|name| filter(name))?;
-            let shadowed_by = self.winner_over(id).map(|winner| Location::of(loaders, winner));
-            Some(ClassRecord {
-                api: self.api(),
-                class,
-                location: Location::of(loaders, id),
-                shadowed: shadowed_by.is_some(),
-                shadowed_by,
-            })
-        })
+        let class = Some(names::class(loaders, id)).filter(|name| filter(name))?;
+        let shadowed_by = self.winner_over(id).map(|winner| Location::of(loaders, winner));
+        let location = Location::of(loaders, id);
+        Some(ClassRecord { api: self.api(), class, location, shadowed: shadowed_by.is_some(), shadowed_by })
     }
 
     /// The definitions that [`Self::classes`] lists.

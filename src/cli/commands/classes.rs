@@ -36,13 +36,15 @@ pub fn run(args: Args, output: &mut Output) -> anyhow::Result<()> {
     let patterns: Vec<_> = args.patterns.iter().map(|pattern| glob(pattern)).collect();
     let is_wanted = |name: &str| patterns.is_empty() || patterns.iter().any(|pattern| pattern.matches(name));
     let has_several_loaders = runtime.linker.loaders.declared().len() > 1;
-    for record in runtime.classes(is_wanted).filter(|record| record.shadowed || !args.shadowed) {
-        output.record(&record, |text| report::classes::render(text, &record, has_several_loaders))?;
-        if output.is_closed() {
-            break;
-        }
+    let definitions: Vec<_> = runtime.definitions().collect();
+    if patterns.is_empty() && definitions.len() > Output::SHARE {
+        runtime.linker.loaders.index_all();
     }
-    Ok(())
+    output.many(
+        &definitions,
+        |&id| runtime.class_record(id, is_wanted).filter(|record| record.shadowed || !args.shadowed),
+        |text, record| report::classes::render(text, record, has_several_loaders),
+    )
 }
 
 /// A pattern without wildcards is a prefix. Either may be spelled as any class name may.
