@@ -36,7 +36,6 @@ use rayon::prelude::*;
 
 use self::fault::Checked;
 pub use self::fault::Fault;
-pub use self::names::is_valid_descriptor;
 use self::reader::Reader;
 use super::{DexFile, Header};
 use crate::platform::{Api, Levels, dex_format};
@@ -58,11 +57,6 @@ pub struct Verdict {
 /// The releases that open a file of this version.
 pub fn version_levels(header: &Header) -> Levels {
     header.version().map_or(Levels::NONE, dex_format::opening)
-}
-
-/// Whether `api` opens a file of this version.
-pub fn check_version(header: &Header, api: Api) -> bool {
-    api.has(version_levels(header))
 }
 
 /// Checks the size, the Adler-32 and the whole structure of a file whose version `api` opens.

@@ -6,8 +6,6 @@
 use super::block::{Block, skip, text_at, through_first};
 use super::reader::window;
 use crate::java::{Descriptor, Mutf8};
-use crate::platform::Api;
-use crate::platform::dex_format::SPACES_IN_NAMES;
 
 const MAX_DIMENSIONS: usize = 255;
 
@@ -34,11 +32,6 @@ impl Name {
     pub fn is_valid(self, spaces_allowed: impl FnOnce() -> bool) -> bool {
         self.contains(Self::VALID) || self.contains(Self::SPACED) && spaces_allowed()
     }
-}
-
-/// Whether `descriptor`, in modified UTF-8, is well formed on `api`.
-pub fn is_valid_descriptor(descriptor: &[u8], api: Api) -> bool {
-    classify_descriptor(Descriptor(descriptor)).is_valid(|| api.has(SPACES_IN_NAMES))
 }
 
 fn classify_descriptor(descriptor: Descriptor<'_>) -> Name {
@@ -124,10 +117,10 @@ mod tests {
     use proptest::prelude::*;
 
     #[test]
-    fn spaces_need_android_11() {
-        let valid = |text: &str, level| is_valid_descriptor(&mutf8::encode(text), Api::new(level).unwrap());
-        assert!(valid("[La b/C;", 30) && !valid("[La b/C;", 29));
-        assert!(valid("La/\u{10400};", 19) && !valid("La b/C.;", 30) && !valid("La./C d;", 30));
+    fn the_worst_segment_decides() {
+        let class = |text: &str| classify_descriptor(Descriptor(&mutf8::encode(text)));
+        assert_eq!(["La/\u{10400};", "[La b/C;"].map(class), [Name::VALID, Name::SPACED]);
+        assert_eq!(["La b/C.;", "La./C d;"].map(class), [Name::empty(); 2]);
     }
 
     proptest! {

@@ -42,7 +42,7 @@ fn outcome(dex: &DexFile, level: u32) -> String {
 
 /// The levels that accept a file, each asked by itself.
 fn accepting(dex: &DexFile) -> String {
-    let accepts = |&api: &Api| check_version(dex.header(), api) && validate(dex, api).result.is_ok();
+    let accepts = |&api: &Api| api.has(version_levels(dex.header())) && validate(dex, api).result.is_ok();
     Levels::ALL.iter().filter(accepts).map(Levels::only).fold(Levels::NONE, |all, one| all | one).to_string()
 }
 
