@@ -11,3 +11,6 @@ pub const STEPS_PER_DEX_BYTE: u64 = 64;
 
 /// Register types stored for one method: its registers times the branch targets that are reached.
 pub const STORED_REGISTERS: usize = 1 << 24;
+
+/// What it counts as to keep eight bytes of a message or of a merged type, which bounds those too.
+pub const STEPS_PER_KEPT_WORD: u64 = 32;

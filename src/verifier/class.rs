@@ -6,7 +6,7 @@ use std::sync::{Arc, OnceLock};
 use smallvec::SmallVec;
 
 use super::method::MethodVerifier;
-use super::types::{DeclaredTypes, Roots, Types};
+use super::types::{Known, Roots, Types};
 use super::{MethodFailure, Reason, Rejection, SoftFailures};
 use crate::Error;
 use crate::dex::ClassDef;
@@ -14,6 +14,9 @@ use crate::limits::verifier::{METHOD_STEPS, STEPS_PER_DEX_BYTE};
 use crate::linker::{DexCache, LazyTable, Linker};
 use crate::loader::{ClassId, LoaderId};
 use crate::platform::{Levels, verifying};
+
+/// The count is shared between threads, so it is not touched for every method.
+const STEPS_BETWEEN_TALLIES: u64 = 1 << 20;
 
 /// What the verifier makes of a class.
 #[derive(Clone, Debug)]
@@ -41,7 +44,7 @@ pub struct ClassVerifier<'l, 'a> {
     /// By [`ClassId::index`].
     verdicts: LazyTable<Verdict>,
     /// By [`SourceId::index`](crate::loader::SourceId::index).
-    declared: Box<[OnceLock<DeclaredTypes>]>,
+    known: Box<[OnceLock<Known>]>,
     steps: AtomicU64,
     most_steps: u64,
 }
@@ -54,7 +57,7 @@ impl<'l, 'a> ClassVerifier<'l, 'a> {
             linker,
             roots: Roots::new(linker),
             verdicts: LazyTable::new(linker.loaders.id_count()),
-            declared: linker.loaders.sources().iter().map(|_| OnceLock::new()).collect(),
+            known: linker.loaders.sources().iter().map(|_| OnceLock::new()).collect(),
             steps: AtomicU64::new(0),
             most_steps: METHOD_STEPS + STEPS_PER_DEX_BYTE * dex_bytes,
         }
@@ -118,9 +121,8 @@ impl<'l, 'a> ClassVerifier<'l, 'a> {
         class_def: ClassDef<'a>,
         verdict: &mut Verdict,
     ) -> Result<(), Error> {
-        let none_yet = || (0..cache.dex.header().type_ids.size).map(|_| OnceLock::new()).collect();
-        let declared = self.declared[cache.source.index()].get_or_init(none_yet);
-        let mut verifier = MethodVerifier::new(Types::new(cache, declared, class, self.roots), class_def);
+        let known = self.known[cache.source.index()].get_or_init(|| Known::new(cache.dex));
+        let mut verifier = MethodVerifier::new(Types::new(cache, known, class, self.roots), class_def);
         let flags = class_def.flags();
         if flags.is_abstract()
             && flags.is_final()
@@ -143,20 +145,28 @@ impl<'l, 'a> ClassVerifier<'l, 'a> {
     }
 
     fn verify_methods(&self, verifier: &mut MethodVerifier<'_, '_>) -> Result<Vec<MethodFailure>, Error> {
-        let steps_left = self.most_steps.saturating_sub(self.steps.load(Relaxed));
         let (mut failures, mut previous) = (Vec::new(), None);
         for method in verifier.class_def.data().methods() {
             // A method that is listed twice counts as its first entry.
             if previous.replace(method.index) != Some(method.index) {
                 failures.extend(verifier.verify(method)?);
             }
-            if verifier.types.steps > steps_left {
-                return Err(Error::Limit(format!(
-                    "verifying takes more than {STEPS_PER_DEX_BYTE} steps for each byte of dex"
-                )));
+            if verifier.types.steps > STEPS_BETWEEN_TALLIES {
+                self.tally(verifier)?;
             }
         }
-        self.steps.fetch_add(verifier.types.steps, Relaxed);
+        self.tally(verifier)?;
         Ok(failures)
+    }
+
+    /// Adds a class's steps so far to the whole app's.
+    fn tally(&self, verifier: &mut MethodVerifier<'_, '_>) -> Result<(), Error> {
+        let steps = std::mem::take(&mut verifier.types.steps);
+        if self.steps.fetch_add(steps, Relaxed) + steps > self.most_steps {
+            return Err(Error::Limit(format!(
+                "verifying takes more than {STEPS_PER_DEX_BYTE} steps for each byte of dex"
+            )));
+        }
+        Ok(())
     }
 }

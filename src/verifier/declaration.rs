@@ -14,8 +14,8 @@ const BUILD_VISIBILITY: u8 = 0;
 impl MethodVerifier<'_, '_> {
     /// Old compilers leave the flag off, so the name decides.
     pub fn check_constructor_flag(&mut self) -> Checked {
-        let name = self.dex.string(self.dex.method_id(self.method.index).name);
-        let is_constructor = name == "<init>" || name == "<clinit>";
+        let (name, known) = (Some(self.dex.method_id(self.method.index).name), self.types.known);
+        let is_constructor = name == known.init || name == known.clinit;
         if self.method.flags.is_constructor() && !is_constructor {
             reject!("method is marked as constructor, but not named accordingly");
         }
@@ -67,6 +67,7 @@ impl MethodVerifier<'_, '_> {
     /// Makes the working line that of the method's entry: the arguments fill the last registers.
     pub fn enter_arguments(&mut self) -> Checked {
         let (ins, end) = (u32::from(self.code.ins_size), u32::from(self.code.registers_size));
+        self.spend(end as usize)?;
         self.line.reset(end as usize);
         let mut register = end - ins;
         if !self.method.flags.is_static() {

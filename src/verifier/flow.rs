@@ -13,7 +13,9 @@ impl MethodVerifier<'_, '_> {
     /// Starts from the working line, which holds the arguments.
     pub fn check_flow(&mut self) -> Checked {
         let mut resume = 0;
-        self.table.store(0, &self.line);
+        if self.table.is_target(0) {
+            self.table.store(0, &self.line);
+        }
         self.follow(0, &mut resume)?;
         while let Some(pc) = self.table.take_pending(resume, &mut self.types.steps) {
             self.table.load(pc, &mut self.line);
@@ -117,7 +119,7 @@ impl MethodVerifier<'_, '_> {
 
     fn reach_first_time(&mut self, target: Instruction) -> Checked {
         let most = limits::verifier::STORED_REGISTERS;
-        if self.table.stored_registers() + self.types.merged_names > most {
+        if self.table.stored_registers() + self.line.registers.len() > most {
             return Err(Box::new(Fault::Limit(format!("needs more than {most} stored register types"))));
         }
         self.table.store(target.pc, &self.line);

@@ -4,6 +4,7 @@ use std::iter::successors;
 
 use super::reg_type::{Kind, RegType, kinds};
 use super::types::{Types, UnresolvedMerge};
+use crate::limits::verifier::STEPS_PER_KEPT_WORD;
 use crate::loader::ClassId;
 
 impl Types<'_, '_> {
@@ -56,8 +57,7 @@ impl Types<'_, '_> {
             return self.roots.object;
         }
         let mut names = [left.names, right.names].concat();
-        self.steps += names.len() as u64;
-        self.merged_names += names.len();
+        self.steps += names.len() as u64 * STEPS_PER_KEPT_WORD;
         names.sort_by_key(|name| name.value);
         names.dedup();
         let (position, _) = self.merges.insert_full(UnresolvedMerge { resolved, names });

@@ -104,7 +104,7 @@ impl<'l, 'a> MethodVerifier<'l, 'a> {
         (self.method, self.stage, self.pc) = (method, Stage::Structure, None);
         (self.result, self.is_cut) = ((0, RegType::UNDEFINED), false);
         self.last_step = self.types.steps + limits::verifier::METHOD_STEPS;
-        self.types.forget_merges();
+        self.types.merges.clear();
         match self.check_method() {
             Ok(()) => Ok(None),
             Err(fault) => self.failure(*fault).map(Some),
@@ -126,7 +126,7 @@ impl<'l, 'a> MethodVerifier<'l, 'a> {
     }
 
     #[cold]
-    fn failure(&self, fault: Fault) -> Result<MethodFailure, Error> {
+    fn failure(&mut self, fault: Fault) -> Result<MethodFailure, Error> {
         let name = self.method_text(self.types.class, self.method.index);
         let (detail, clash) = match fault {
             Fault::Hard { detail, clash } => (detail, clash),
@@ -138,6 +138,7 @@ impl<'l, 'a> MethodVerifier<'l, 'a> {
             Stage::Flow => format!("{name} failed to verify: "),
         };
         let message = format!("{preamble}{}{detail}", self.location());
+        self.types.steps += message.len() as u64 * limits::verifier::STEPS_PER_KEPT_WORD / 4;
         let is_in_flow = self.stage == Stage::Flow;
         Ok(MethodFailure { method: self.method, pc: self.pc, is_in_flow, detail, clash, name, message })
     }

@@ -68,10 +68,10 @@ impl MethodVerifier<'_, '_> {
     /// Marks where instructions start and where branches lead.
     pub fn check_structure(&mut self) -> Checked {
         self.table.reset(self.code.units.len());
-        self.tile()?;
+        let deferred = self.tile()?;
         self.check_tries()?;
-        self.table.mark_target(0);
-        for position in 0..self.deferred.len() {
+
+        for position in 0..deferred {
             let instruction = self.reader.instruction(self.deferred[position]);
             self.pc = Some(instruction.pc);
             self.check_operands(instruction)?;
@@ -82,15 +82,15 @@ impl MethodVerifier<'_, '_> {
     }
 
     /// Walks the code once, and sets aside each instruction that needs a closer look. Targets need every
-    /// start to be known, and ART reports faults of layout before any other.
-    fn tile(&mut self) -> Checked {
+    /// start to be known, and ART reports faults of layout before any other. Gives how many there are.
+    fn tile(&mut self) -> Checked<usize> {
         let (reader, length) = (self.reader, self.code.units.len() as u32);
         if length == 0 {
             reject!("code item has no opcode");
         }
         self.types.steps += u64::from(length);
         let (mut pc, mut deferred) = (0, 0);
-        self.deferred.resize(length as usize, 0);
+        self.deferred.resize(self.deferred.len().max(length as usize), 0);
         while pc < length {
             let instruction = reader.instruction(pc);
             self.table.mark_start(pc);
@@ -102,11 +102,11 @@ impl MethodVerifier<'_, '_> {
                 _ => instruction.size(),
             });
         }
-        self.deferred.truncate(deferred);
+
         if pc != length {
             reject!("code did not end where expected ({pc} vs. {length})");
         }
-        Ok(())
+        Ok(deferred)
     }
 
     /// True for most instructions, and only for those that would pass the checks below.
@@ -133,6 +133,10 @@ impl MethodVerifier<'_, '_> {
 
     fn check_tries(&mut self) -> Checked {
         let length = self.code.units.len() as u32;
+        if self.code.tries().len() == 0 {
+            return Ok(());
+        }
+        self.spend(self.code.tries().len())?;
         for item in self.code.tries() {
             let (start, end) = (item.start, item.end);
             if start >= end || end > length {

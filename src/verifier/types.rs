@@ -9,8 +9,8 @@ use foldhash::fast::RandomState;
 use indexmap::IndexSet;
 
 use super::reg_type::{RegType, UnresolvedName, kinds};
-use crate::dex::{DexFile, FieldIdx, MethodIdx, TypeIdx};
-use crate::java::{AccessFlags, Descriptor};
+use crate::dex::{DexFile, FieldIdx, MethodIdx, StringIdx, TypeIdx};
+use crate::java::{AccessFlags, Descriptor, Mutf8};
 use crate::linker::{Answer, DexCache, Linker, MemberName, Miss};
 use crate::loader::{ClassId, LoaderId};
 use crate::platform::Levels;
@@ -98,14 +98,27 @@ pub(super) struct Declared {
     is_usable_by_all: bool,
 }
 
-/// By type index, for one dex file.
-pub(super) type DeclaredTypes = Box<[OnceLock<Declared>]>;
+/// What the verifier keeps for one dex file.
+pub(super) struct Known {
+    /// By type index.
+    declared: Box<[OnceLock<Declared>]>,
+    /// The names `<init>` and `<clinit>`.
+    pub init: Option<StringIdx>,
+    pub clinit: Option<StringIdx>,
+}
+
+impl Known {
+    pub fn new(dex: &DexFile) -> Self {
+        let [init, clinit] = ["<init>", "<clinit>"].map(|name| dex.find_string(Mutf8(name.as_bytes())));
+        Self { declared: (0..dex.header().type_ids.size).map(|_| OnceLock::new()).collect(), init, clinit }
+    }
+}
 
 /// The types that one class's code can see.
 pub(super) struct Types<'l, 'a> {
     linker: &'l Linker<'a>,
     cache: DexCache<'l, 'a>,
-    declared: &'l [OnceLock<Declared>],
+    pub known: &'l Known,
     pub dex: &'a DexFile,
     /// The class being verified.
     pub class: ClassId,
@@ -118,17 +131,15 @@ pub(super) struct Types<'l, 'a> {
     pub past_limit: Option<TypeIdx>,
     /// Those of the current method.
     pub merges: IndexSet<UnresolvedMerge, RandomState>,
-    /// At least the number of names in `merges`.
-    pub merged_names: usize,
 }
 
 impl<'l, 'a> Types<'l, 'a> {
-    pub fn new(cache: DexCache<'l, 'a>, declared: &'l DeclaredTypes, class: ClassId, roots: Roots) -> Self {
+    pub fn new(cache: DexCache<'l, 'a>, known: &'l Known, class: ClassId, roots: Roots) -> Self {
         let (linker, dex, merges) = (cache.linker, cache.dex, IndexSet::default());
         Self {
             linker,
             cache,
-            declared,
+            known,
             dex,
             class,
             roots,
@@ -136,13 +147,6 @@ impl<'l, 'a> Types<'l, 'a> {
             steps: 0,
             past_limit: None,
             merges,
-            merged_names: 0,
-        }
-    }
-
-    pub fn forget_merges(&mut self) {
-        if std::mem::take(&mut self.merged_names) != 0 {
-            self.merges.clear();
         }
     }
 
@@ -169,7 +173,7 @@ impl<'l, 'a> Types<'l, 'a> {
     /// The same, and whether an instruction of any class could name it without fail.
     #[inline(always)]
     pub fn named(&mut self, index: TypeIdx) -> (RegType, bool) {
-        let declared = match self.declared.get(index.0 as usize).and_then(OnceLock::get) {
+        let declared = match self.known.declared.get(index.0 as usize).and_then(OnceLock::get) {
             Some(&declared) => declared,
             None => self.declare(index),
         };
@@ -186,7 +190,7 @@ impl<'l, 'a> Types<'l, 'a> {
         let declared = Declared { reg_type: type_of(index, result), levels, is_usable_by_all };
         if result == Err(Miss::Limit) {
             self.past_limit = Some(index);
-        } else if let Some(slot) = self.declared.get(index.0 as usize) {
+        } else if let Some(slot) = self.known.declared.get(index.0 as usize) {
             slot.get_or_init(|| declared);
         }
         declared
@@ -198,7 +202,7 @@ impl<'l, 'a> Types<'l, 'a> {
     }
 
     /// A member's type, `index`, as the loader of its declaring class sees it.
-    #[inline]
+    #[inline(always)]
     pub fn member_type(&mut self, member: Lookup, index: TypeIdx) -> RegType {
         let ours = self.declared(index);
         match member.found() {

@@ -1,8 +1,8 @@
 //! The five plain `invoke` kinds: receiver, arguments, construction and result.
 
 use super::method_lookup::Callee;
-use crate::dex::TypeList;
 use crate::dex::instruction::{Instruction, InvokeKind};
+use crate::dex::{MethodId, TypeList};
 use crate::verifier::fault::{Checked, reject, reject_register};
 use crate::verifier::method::{MethodVerifier, SoftFailures};
 use crate::verifier::reg_type::{Kind, RegType, kinds};
@@ -11,39 +11,41 @@ use crate::verifier::types::Lookup;
 const CONSTRUCTED: &str = "a constructed object";
 
 impl MethodVerifier<'_, '_> {
+    #[inline(always)]
     pub(super) fn invoke(&mut self, instruction: Instruction, kind: InvokeKind) -> Checked {
-        let index = instruction.method_index();
-        let proto = self.dex.proto(self.dex.method_id(index).proto);
-        let checked = self.find_callee(index, kind).and_then(|callee| {
-            if kind == InvokeKind::Super && !self.is_valid_super_call(callee) {
-                // This is the one failed call whose arguments ART does not look at.
-                self.fail_softly(SoftFailures::LINKING);
-                return Ok(Callee { lookup: Lookup::Absent, ..callee });
-            }
+        let id = self.dex.method_id(instruction.method_index());
+        let checked = self.check_call(instruction, id, kind);
+        // ART makes these checks even after a failure, and reports the later one.
+        match kind {
+            InvokeKind::Direct if Some(id.name) == self.types.known.init => self.construct(instruction)?,
+            InvokeKind::Interface => self.check_interface_receiver(instruction)?,
+            _ => {}
+        }
+        checked
+    }
+
+    #[inline(always)]
+    fn check_call(&mut self, instruction: Instruction, id: MethodId, kind: InvokeKind) -> Checked {
+        let proto = self.dex.proto(id.proto);
+        let mut callee = self.find_callee(instruction.method_index(), id, kind)?;
+        if kind == InvokeKind::Super && !self.is_valid_super_call(callee) {
+            // This is the one failed call whose arguments ART does not look at.
+            self.fail_softly(SoftFailures::LINKING);
+            callee.lookup = Lookup::Absent;
+        } else {
             self.check_outs(instruction)?;
             if kind != InvokeKind::Static {
                 self.check_receiver(instruction, callee, kind == InvokeKind::Interface)?;
             }
-            self.check_arguments(instruction, proto.parameters, kind != InvokeKind::Static).map(|()| callee)
-        });
-        // ART makes these checks even after a failure, and reports the later one.
-        match kind {
-            InvokeKind::Direct if self.names_constructor(instruction) => self.construct(instruction)?,
-            InvokeKind::Interface => self.check_interface_receiver(instruction)?,
-            _ => {}
+            self.check_arguments(instruction, proto.parameters, kind != InvokeKind::Static)?;
         }
         // Only some kinds of call look the result's class up through the callee's loader.
-        let result = match (kind, checked?.lookup) {
-            (InvokeKind::Static | InvokeKind::Interface, _) => self.types.declared(proto.return_type),
-            (_, lookup) => self.types.member_type(lookup, proto.return_type),
+        let result = match kind {
+            InvokeKind::Static | InvokeKind::Interface => self.types.declared(proto.return_type),
+            _ => self.types.member_type(callee.lookup, proto.return_type),
         };
         self.set_result(instruction, result);
         Ok(())
-    }
-
-    #[inline]
-    fn names_constructor(&self, instruction: Instruction) -> bool {
-        self.dex.string(self.dex.method_id(instruction.method_index()).name) == "<init>"
     }
 
     #[inline]
@@ -80,7 +82,7 @@ impl MethodVerifier<'_, '_> {
         let (register, held) = self.receiver(instruction)?;
         let mut object = held;
         if held.is(kinds::UNINITIALIZED) {
-            if !self.names_constructor(instruction) {
+            if Some(self.dex.method_id(callee.index).name) != self.types.known.init {
                 reject_register!(self, register, CONSTRUCTED, "'this' arg must be initialized");
             }
             object = self.initialized(held);

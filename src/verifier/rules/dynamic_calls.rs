@@ -88,10 +88,11 @@ impl MethodVerifier<'_, '_> {
         Ok(())
     }
 
-    fn call_site_type(&self, index: u32) -> Checked<ProtoIdx> {
+    fn call_site_type(&mut self, index: u32) -> Checked<ProtoIdx> {
         let Some(values) = self.dex.call_site(CallSiteIdx(index)) else {
             let count =
                 (0..index).take_while(|&earlier| self.dex.call_site(CallSiteIdx(earlier)).is_some()).count();
+            self.spend(count)?;
             reject!("Bad call site id #{index} >= {count}");
         };
         let values: smallvec::SmallVec<[_; 3]> = values.take(3).collect();

@@ -115,7 +115,7 @@ impl MethodVerifier<'_, '_> {
     fn check_early_write(&mut self, instruction: Instruction, field: Field) -> Checked {
         let (register, id) = (instruction.b(), self.dex.field_id(field.index));
         if self.types.device_has(verifying::EARLY_FIELD_WRITES_CONSULT_THE_DEX) {
-            let mut own_fields = self.class_def.data().fields();
+            let mut own_fields = self.class_def.data().fields().inspect(|_| self.types.steps += 1);
             if own_fields.any(|own| own.index == field.index && !own.flags.is_static()) {
                 return Ok(());
             }

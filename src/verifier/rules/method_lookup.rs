@@ -1,7 +1,7 @@
 //! Finding the method that a call names, and whether that kind of call may reach it.
 
-use crate::dex::MethodIdx;
 use crate::dex::instruction::InvokeKind;
+use crate::dex::{MethodId, MethodIdx};
 use crate::verifier::fault::{Checked, reject};
 use crate::verifier::method::{MethodVerifier, SoftFailures};
 use crate::verifier::reg_type::RegType;
@@ -22,8 +22,13 @@ pub(super) struct Callee {
 impl MethodVerifier<'_, '_> {
     /// ART's `ResolveMethodAndCheckAccess`.
     #[inline(always)]
-    pub(super) fn find_callee(&mut self, index: MethodIdx, kind: InvokeKind) -> Checked<Callee> {
-        let named_class = self.named_type(self.dex.method_id(index).class)?;
+    pub(super) fn find_callee(
+        &mut self,
+        index: MethodIdx,
+        id: MethodId,
+        kind: InvokeKind,
+    ) -> Checked<Callee> {
+        let named_class = self.named_type(id.class)?;
         let callee = Callee { index, named_class, lookup: self.types.method(index, named_class) };
         let Some(named) = named_class.class() else { return Ok(callee) };
         let Some(found) = callee.lookup.found() else {
@@ -50,7 +55,7 @@ impl MethodVerifier<'_, '_> {
         Ok(Callee { lookup: Lookup::Absent, ..callee })
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn check_constructor_call(&self, index: MethodIdx, found: Member, is_direct: bool) -> Checked {
         if found.flags.is_constructor() && !is_direct {
             reject!("rejecting non-direct call to constructor {}", self.method_text(found.class, index));
@@ -61,7 +66,7 @@ impl MethodVerifier<'_, '_> {
     }
 
     /// Whether the arguments are to be checked against `found`. An inaccessible method is not asked its kind.
-    #[inline]
+    #[inline(always)]
     fn check_method_kind(&mut self, index: MethodIdx, found: Member, kind: InvokeKind) -> Checked<bool> {
         if !self.types.can_access(found) {
             self.fail_softly(SoftFailures::LINKING);

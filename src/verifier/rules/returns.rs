@@ -74,7 +74,7 @@ impl MethodVerifier<'_, '_> {
         let hard_at = verifying::UNRESOLVED_RETURN_CAN_BE_HARD
             & self.types.target_levels(verifying::TARGET_NEEDS_RETURN_TYPES);
         if is_unresolved && !self.types.device_has(hard_at) {
-            if !self.table.is_target(instruction.pc) {
+            if self.table.sole_predecessor(instruction.pc).is_some() {
                 keep_only_returned(&mut self.line.registers, instruction);
             }
             self.fail_softly(SoftFailures::LINKING);
@@ -100,7 +100,7 @@ impl MethodVerifier<'_, '_> {
         } else if !self.is_instance_constructor {
             return self.return_void();
         }
-        let mut fields = self.class_def.data().fields();
+        let mut fields = self.class_def.data().fields().inspect(|_| self.types.steps += 1);
         match fields.find(|field| field.flags.is_final() && !field.flags.is_static()) {
             Some(field) => reject!(
                 "return-void-no-barrier not expected for {}",

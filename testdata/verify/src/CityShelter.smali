@@ -1,0 +1,2 @@
+.class public Lcom/CityShelter;
+.super Lcom/Shelter;

@@ -1,0 +1,2 @@
+.class public Lcom/Pet;
+.super Ljava/lang/Object;
