@@ -3,6 +3,8 @@
 use std::path::Path;
 use std::{env, fs};
 
+#[path = "build/fingerprint.rs"]
+mod fingerprint;
 #[path = "src/boot/hash.rs"]
 mod hash;
 #[path = "build/image.rs"]
@@ -14,6 +16,7 @@ const TABLE: &str = "data/boot-api.tsv.gz";
 
 fn main() {
     println!("cargo::rerun-if-changed={TABLE}");
+    println!("cargo::rustc-env=DEXLOAD_OPENING_CODE={:08x}", fingerprint::of_opening_code());
     let text = gunzip(&fs::read(TABLE).expect("the boot table"));
     let table = tsv::Table::parse(&text);
     let image = image::Image::new(&table);

@@ -72,6 +72,11 @@ fn a_miss_says_where_the_platform_has_the_class() {
 }
 
 #[test]
+fn a_miss_knows_desktop_java() {
+    dexload("find-class testdata/demo/app.apk java.awt.Color").says(1, &["a package of desktop Java"]);
+}
+
+#[test]
 fn a_miss_suggests_near_names() {
     for (typed, meant) in [
         ("com.foo", "com.Foo"),

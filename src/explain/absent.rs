@@ -6,6 +6,7 @@ use foldhash::HashSet;
 
 use super::{Explainer, Hint, Location, names, search_order};
 use crate::boot::table::{self, Tier};
+use crate::boot::{self, StandIn};
 use crate::input::DropReason;
 use crate::java::{Descriptor, DescriptorBuf};
 use crate::linker::Linker;
@@ -259,17 +260,30 @@ impl Missing<'_, '_> {
         Some(Hint::new("removed-by-r8", text).fix(format!("add the rule: -keep class {}", self.name)))
     }
 
+    /// Others of the JDK's packages, such as those under `javax`, also come as libraries.
+    fn is_in_jdk_only_package(&self) -> bool {
+        ["java.", "jdk.", "sun."].iter().any(|root| self.dex_name.starts_with(root))
+    }
+
     fn nowhere(&self) -> Hint {
         let (loaders, name) = (self.linker.loaders, &self.name);
+        if !loaders.is_jvm()
+            && matches!(boot::jvm_stand_in(self.descriptor), StandIn::Unknown)
+            && self.is_in_jdk_only_package()
+        {
+            return Hint::new(
+                "desktop-java",
+                format!("{name} is in a package of desktop Java, and Android does not have it"),
+            )
+            .fix("use an Android build of the library, or keep this code from running on Android");
+        }
         let optional: Vec<_> =
             loaders.iter().flat_map(|it| &it.path_list.optional_libraries).map(String::as_str).collect();
         let refers = |dex: &crate::dex::DexFile| dex.find_type(self.descriptor).is_some();
-        let user = loaders
-            .sources()
-            .iter()
-            .find_map(|source| source.opened_dex().filter(|opened| refers(&opened.dex)));
+        let user = loaders.sources().iter().find(|source| source.dex().is_some_and(refers));
+        let user = user.map(|source| Location::of_source(loaders, source));
         let text = match user {
-            Some(opened) => format!("{name} is used by {}, but nothing defines it", opened.location),
+            Some(user) => format!("{name} is used by {user}, but nothing defines it"),
             None => format!("nothing on the path or on the platform defines {name}"),
         };
         let hint = Hint::new("absent", text);

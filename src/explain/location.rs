@@ -4,7 +4,7 @@ use std::fmt;
 
 use serde::Serialize;
 
-use crate::loader::{ClassId, ClassLoaders, SourceKind};
+use crate::loader::{ClassId, ClassLoaders, ClassSource, LoaderId, SourceKind};
 
 /// The place of a class definition. Every field is `None` where there is no class.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
@@ -20,20 +20,32 @@ pub struct Location<'a> {
 }
 
 impl<'a> Location<'a> {
-    pub(crate) fn of(loaders: &'a ClassLoaders, class: ClassId) -> Self {
-        let loader = Some(loaders[loaders.loader_of(class)].name());
-        let Some(source) = loaders.source_of(class) else { return Self { loader, ..Self::default() } };
-        let element = loaders.element_of(source);
+    /// The dex file, or other table of definitions, as a whole.
+    pub(crate) fn of_source(loaders: &'a ClassLoaders, source: &'a ClassSource) -> Self {
         let (path, entry) = match &source.kind {
-            SourceKind::BootTable => return Self { loader, ..Self::default() },
-            SourceKind::Dex(opened) => (&opened.path, opened.entry.as_deref()),
-            SourceKind::Library(_) => (&element.path, None),
-            SourceKind::ClassFiles(files) => {
-                let is_archive = files.input().directory().is_none();
-                (&element.path, is_archive.then(|| files.entry_name(source.index_of(class))))
-            }
+            SourceKind::Dex(opened) => (Some(opened.path.as_str()), opened.entry.as_deref()),
+            SourceKind::BootTable => (None, None),
+            _ => (Some(loaders.element_of(source).path.as_str()), None),
         };
-        Self { loader, element: Some(source.element), path: Some(path), entry }
+        Self {
+            loader: Some(loaders[source.loader].name()),
+            element: path.and(Some(source.element)),
+            path,
+            entry,
+        }
+    }
+
+    pub(crate) fn of(loaders: &'a ClassLoaders, class: ClassId) -> Self {
+        let Some(source) = loaders.source_of(class) else {
+            return Self { loader: Some(loaders[LoaderId::BOOT].name()), ..Self::default() };
+        };
+        let whole = Self::of_source(loaders, source);
+        match &source.kind {
+            SourceKind::ClassFiles(files) if files.input().directory().is_none() => {
+                Self { entry: Some(files.entry_name(source.index_of(class))), ..whole }
+            }
+            _ => whole,
+        }
     }
 }
 

@@ -18,7 +18,7 @@ pub use entry::CacheEntry;
 use shelf::Shelf;
 
 /// Another version may judge a dex file differently, or write another format.
-const VERSION: &str = concat!("dexload ", env!("CARGO_PKG_VERSION"));
+const VERSION: &str = concat!("dexload ", env!("CARGO_PKG_VERSION"), "+", env!("DEXLOAD_OPENING_CODE"));
 
 /// A directory in which dexload keeps the dex files that it has extracted and validated.
 pub struct Cache {
