@@ -22,7 +22,10 @@ pub fn load(text: &mut Text, record: &LibraryRecord<'_>) {
     if !record.searched.is_empty() {
         text.labelled(2, "searched", record.searched.join(", "));
     }
-    if let Some(entry) = record.abi_chosen_by.as_ref().filter(|&entry| Some(entry) != record.path.as_ref()) {
+    let is_said = |entry: &String| {
+        record.path.as_ref() == Some(entry) || record.outcome.hints.iter().any(|hint| hint.text.contains(entry))
+    };
+    if let Some(entry) = record.abi_chosen_by.as_ref().filter(|entry| !is_said(entry)) {
         text.labelled(2, "ABI", format_args!("{}, chosen for {entry}", record.abi));
     }
     if record.jni_onload {
