@@ -155,7 +155,10 @@ impl<'a> Subject<'a> {
     /// Without a manifest to go by, a plain PathClassLoader below the boot loader stands for an app's.
     fn is_installed(&self) -> bool {
         let spec = &self.loader.spec;
-        let is_this = |entry: &PathEntry| matches!((entry, &self.element.input), (PathEntry::Input(a), Some(b)) if Arc::ptr_eq(a, b));
+        let is_this = |entry: &PathEntry| match (entry, &self.element.input) {
+            (PathEntry::Input(added), Some(own)) => Arc::ptr_eq(added, own),
+            _ => false,
+        };
         let is_added = self.element.is_patch || spec.add_dex_path.iter().any(is_this);
         !is_added && (self.apk.is_some() || spec.kind == LoaderKind::Path && spec.parent == LoaderId::BOOT)
     }

@@ -113,7 +113,7 @@ impl Subject<'_> {
                 format!("optimizedDirectory is ignored from API {}", first(!rules::OPTIMIZED_DIRECTORY)),
             )),
             None if api.has(rules::OPTIMIZED_DIRECTORY_IS_REQUIRED) => {
-                let text = "on this release DexClassLoader throws NullPointerException for a null optimizedDirectory";
+                let text = "a null optimizedDirectory makes this DexClassLoader throw NullPointerException";
                 Some(Hint::new(kind, text).fix("pass a directory of the app's own, such as its code cache"))
             }
             _ => None,

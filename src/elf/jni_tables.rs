@@ -8,7 +8,7 @@ use foldhash::HashMap;
 use object::elf;
 
 use super::symbols::Symbols;
-use super::{Image, c_string, part};
+use super::{Budget, Image, c_string, part};
 use crate::limits::native as limits;
 
 /// One entry of an array for `RegisterNatives`.
@@ -30,8 +30,12 @@ enum Target {
 pub(super) fn find(image: &Image, symbols: &Symbols) -> Vec<JniNativeMethod> {
     let word = image.word_size() as u64;
     // Few pointers lead to a parenthesis, so those are found first, and then their neighbours.
+    // Only a file made for the purpose has so much text behind its pointers that the search stops early.
+    let mut budget = Budget::for_file(&image.bytes);
     let signatures: HashMap<u64, &[u8]> = pointers(image, symbols)
-        .filter_map(|(place, target)| Some((place, signature(image, target)?)))
+        .filter_map(|(place, target)| Some((place, parenthesized(image, target)?)))
+        .take_while(|(_, text)| budget.spend(text.len()).is_ok())
+        .filter(|(_, text)| is_method_descriptor(text))
         .collect();
     let beside = |place: u64| {
         [place.wrapping_add(word), place.wrapping_sub(word)]
@@ -43,15 +47,18 @@ pub(super) fn find(image: &Image, symbols: &Symbols) -> Vec<JniNativeMethod> {
 
     let mut signatures: Vec<_> = signatures.into_iter().collect();
     signatures.sort_unstable_by_key(|entry| entry.0);
-    let entry = |(place, signature): (u64, &[u8])| {
-        let name =
-            text(image, *neighbours.get(&place.wrapping_sub(word))?).filter(|name| is_method_name(name))?;
-        is_code(image, *neighbours.get(&place.wrapping_add(word))?).then(|| JniNativeMethod {
+    let named = signatures.into_iter().filter_map(|(place, signature)| {
+        let [name, code] = [place.wrapping_sub(word), place.wrapping_add(word)].map(|at| neighbours.get(&at));
+        is_code(image, *code?).then_some((c_string(bytes(image, *name?)), signature))
+    });
+    named
+        .take_while(|(name, _)| budget.spend(name.len()).is_ok())
+        .filter(|(name, _)| is_method_name(name))
+        .map(|(name, signature)| JniNativeMethod {
             name: image.bytes.slice_ref(name),
             signature: image.bytes.slice_ref(signature),
         })
-    };
-    signatures.into_iter().filter_map(entry).collect()
+        .collect()
 }
 
 /// Each word of the file that relocation turns into a pointer, with its place.
@@ -82,20 +89,17 @@ fn bytes(image: &Image, target: Target) -> &[u8] {
     }
 }
 
-fn text(image: &Image, target: Target) -> Option<&[u8]> {
-    Some(c_string(bytes(image, target))).filter(|text| !text.is_empty())
-}
-
-fn signature(image: &Image, target: Target) -> Option<&[u8]> {
+fn parenthesized(image: &Image, target: Target) -> Option<&[u8]> {
     let bytes = bytes(image, target);
     // A leading `!` once asked for a fast call, and is still accepted.
-    let parameters = bytes.strip_prefix(b"!").unwrap_or(bytes);
-    let signature = c_string(Some(parameters).filter(|text| text.starts_with(b"("))?);
-    let mut rest = &signature[1..];
-    while !rest.starts_with(b")") {
-        rest = after_type(rest)?;
-    }
-    (rest == b")V" || after_type(&rest[1..])?.is_empty()).then_some(signature)
+    let text = bytes.strip_prefix(b"!").unwrap_or(bytes);
+    text.starts_with(b"(").then(|| c_string(text))
+}
+
+fn is_method_descriptor(text: &[u8]) -> bool {
+    let mut tails = std::iter::successors(text.strip_prefix(b"("), |rest| after_type(rest));
+    let result = tails.find_map(|rest| rest.strip_prefix(b")"));
+    result.is_some_and(|result| result == b"V" || after_type(result) == Some(&[]))
 }
 
 fn after_type(text: &[u8]) -> Option<&[u8]> {
@@ -107,7 +111,8 @@ fn after_type(text: &[u8]) -> Option<&[u8]> {
 }
 
 fn is_method_name(name: &[u8]) -> bool {
-    name.iter().all(|byte| byte.is_ascii_alphanumeric() || !byte.is_ascii() || b"_$-".contains(byte))
+    !name.is_empty()
+        && name.iter().all(|byte| byte.is_ascii_alphanumeric() || !byte.is_ascii() || b"_$-".contains(byte))
 }
 
 fn is_code(image: &Image, target: Target) -> bool {

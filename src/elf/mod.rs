@@ -137,6 +137,10 @@ fn c_string(data: &[u8]) -> &[u8] {
 struct Budget(usize);
 
 impl Budget {
+    fn for_file(bytes: &[u8]) -> Self {
+        Self(bytes.len().saturating_mul(limits::EXPANSION))
+    }
+
     fn spend(&mut self, amount: usize) -> Result<(), PastLimit> {
         self.0 = self.0.checked_sub(amount).ok_or(PastLimit::Expansion)?;
         Ok(())
@@ -155,7 +159,7 @@ impl Budget {
 
 impl Elf {
     pub fn parse(bytes: Bytes) -> Result<Self, PastLimit> {
-        let mut budget = Budget(bytes.len().saturating_mul(limits::EXPANSION));
+        let mut budget = Budget::for_file(&bytes);
         let image = Image::new(bytes);
         let symbols = Symbols::new(&image, &mut budget)?;
         let mut text = |offset| budget.text(&symbols.strings, offset);

@@ -86,7 +86,8 @@ impl Miss<'_> {
             skipped.find(|entry| entry.file_name == self.name && entry.abi() == Some(self.search.on.abi))?;
         let level = first_level(install::ANY_LIBRARY_NAME);
         let reason = format!(
-            "the installer skips {}: a name may hold only letters, digits and +,-.=_, and before API {level} must be lib*.so",
+            "the installer skips {}: a name may hold only letters, digits and +,-.=_, \
+             and before API {level} must be lib*.so",
             entry.path()
         );
         Some((reason, "build it with a file name and SONAME of the form libx.so".to_owned()))
@@ -139,7 +140,8 @@ impl Miss<'_> {
         if system::is_vendor_name(name) {
             let level = first_level(rules::VENDOR_LIBRARIES_ARE_DECLARED);
             let reason = format!(
-                "it is a vendor's library, hidden from an app that targets {level} or later and does not declare it"
+                "it is a vendor's library, hidden from an app that targets {level} or later \
+                 and does not declare it"
             );
             return Some((
                 reason,

@@ -228,11 +228,13 @@ impl Inspection<'_> {
             ("offset", dynamic.offset, "offset", segment.offset),
             ("size", dynamic.size, "filesz", segment.file_size),
         ];
-        let mismatch = fields.iter().find(|field| field.1 != field.3).and_then(|(field, found, other, wanted)| {
-            self.damaged(&format!(
-                ".dynamic section has invalid {field}: {found:#x}, expected to match PT_DYNAMIC {other}: {wanted:#x}"
-            ))
-        });
+        let mismatch =
+            fields.iter().find(|field| field.1 != field.3).and_then(|(field, found, other, wanted)| {
+                self.damaged(&format!(
+                    ".dynamic section has invalid {field}: {found:#x}, \
+                 expected to match PT_DYNAMIC {other}: {wanted:#x}"
+                ))
+            });
         let rule = rules::SECTION_HEADERS_ARE_CHECKED;
         match (mismatch, self.dynamic_section_fault(dynamic)) {
             (Some(mismatch), fault) if fault.is_none() || self.on.enforces(rule) => {

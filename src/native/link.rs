@@ -10,8 +10,8 @@ use super::order::{Order, Place, Step};
 use super::outcome::unsatisfied;
 use super::search::Search;
 use super::{
-    Edge, Failure, FailureKind, Library, LibraryLoad, Remark, SystemLibrary, Target, Tree, advice, base_name,
-    first_level, system,
+    Edge, Failure, Library, LibraryLoad, Remark, SystemLibrary, Target, Tree, advice, base_name, first_level,
+    system,
 };
 use crate::elf::Import;
 use crate::limits::native as limits;
@@ -159,7 +159,8 @@ impl<'a> Judge<'a> {
                     format!("{}/{}/libnativeloader.so", on.choose(&rules::NATIVE_LOADER_HOMES), on.lib());
                 let caller = requester.map_or(&*java, Library::path);
                 format!(
-                    "library \"{name}\" needed or dlopened by \"{caller}\" is not accessible for the namespace \"{namespace}\""
+                    "library \"{name}\" needed or dlopened by \"{caller}\" \
+                     is not accessible for the namespace \"{namespace}\""
                 )
             }
         };
@@ -273,7 +274,8 @@ impl<'a> Judge<'a> {
         let others =
             if missing.len() > 1 { format!(" and {} more", missing.len() - 1) } else { String::new() };
         let fix = if system::is_ndk_cxx(symbol) {
-            "ship the libc++_shared.so of the newest NDK that any of the libraries was built with, and link against it"
+            "ship the libc++_shared.so of the newest NDK that any of the libraries was built with, \
+             and link against it"
         } else {
             "link it against the library that defines the symbol; -Wl,--no-undefined finds this at build time"
         };

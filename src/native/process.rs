@@ -203,7 +203,8 @@ impl<'a> NativeProcess<'a> {
         let text = match self.on.has(DALVIK) {
             true => "unknown failure".to_owned(),
             false => format!(
-                "Shared library \"{path}\" already opened by ClassLoader {first}; can't open in ClassLoader {second}"
+                "Shared library \"{path}\" already opened by ClassLoader {first}; \
+                 can't open in ClassLoader {second}"
             ),
         };
         let reason =

@@ -23,7 +23,8 @@ pub fn load(text: &mut Text, record: &LibraryRecord<'_>) {
         text.labelled(2, "searched", record.searched.join(", "));
     }
     let is_said = |entry: &String| {
-        record.path.as_ref() == Some(entry) || record.outcome.hints.iter().any(|hint| hint.text.contains(entry))
+        record.path.as_ref() == Some(entry)
+            || record.outcome.hints.iter().any(|hint| hint.text.contains(entry))
     };
     if let Some(entry) = record.abi_chosen_by.as_ref().filter(|entry| !is_said(entry)) {
         text.labelled(2, "ABI", format_args!("{}, chosen for {entry}", record.abi));

@@ -70,7 +70,8 @@ fn private_libraries_are_for_old_devices_and_old_targets() {
         Folder::new(&[("liba.so", needing(&["libcutils.so"])), ("libb.so", needing(&["libhardware.so"]))]);
     assert_eq!(folder.answers("a b cutils --api 23"), ["ok"; 3]);
     let inaccessible = "library \"/system/lib64/libcutils.so\" needed or dlopened by \
-                        \"/system/lib64/libnativeloader.so\" is not accessible for the namespace \"classloader-namespace\"";
+                        \"/system/lib64/libnativeloader.so\" is not accessible \
+                        for the namespace \"classloader-namespace\"";
     assert_eq!(folder.answers("a cutils --api 26"), ["library \"libcutils.so\" not found", inaccessible]);
     assert_eq!(
         folder.answers("cutils a --from boot --api 28"),
@@ -229,13 +230,16 @@ proptest! {
         api in 21..=36u32,
         relocations in prop::sample::select(vec![0, 1, 2]),
         gnu_hash_only: bool,
-        damage in prop::collection::vec((any::<prop::sample::Index>(), prop_oneof![Just(0xff), Just(0), any::<u8>()], 1..=8usize), 1..6),
+        damage in prop::collection::vec(
+            (any::<prop::sample::Index>(), prop_oneof![Just(0xff), Just(0), any::<u8>()], 1..=8usize),
+            1..6,
+        ),
     ) {
         let relocations = [Relocations::Plain, Relocations::Packed, Relocations::Relr][relocations];
         let mut library = Lib {
-            soname: Some("liba.so"), runpath: Some("$ORIGIN"), exports: &["JNI_OnLoad", "Java_a"], imports: &["f"],
-            versions_from: Some("libc.so"), table: &[["f", "(La;)V"]], relocations, gnu_hash_only,
-            ..needing(&["libc.so", "liba.so"])
+            soname: Some("liba.so"), runpath: Some("$ORIGIN"), exports: &["JNI_OnLoad", "Java_a"],
+            imports: &["f"], versions_from: Some("libc.so"), table: &[["f", "(La;)V"]], relocations,
+            gnu_hash_only, ..needing(&["libc.so", "liba.so"])
         }.bytes();
         for (place, byte, length) in damage {
             let start = place.index(library.len());

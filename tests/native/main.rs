@@ -35,7 +35,8 @@ impl Folder {
     fn describe(&self, settings: &str) {
         let loader = |name, kind| {
             format!(
-                "[[loader]]\nname = '{name}'\ntype = '{kind}'\ndex-path = ['app.apk']\nlibrary-path = ['libs']\n"
+                "[[loader]]\nname = '{name}'\ntype = '{kind}'\n\
+                 dex-path = ['app.apk']\nlibrary-path = ['libs']\n"
             )
         };
         self.write(

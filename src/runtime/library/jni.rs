@@ -36,7 +36,8 @@ pub struct JniRecord {
     /// Whether a call finds code.
     #[serde(flatten)]
     pub outcome: Outcome,
-    /// `export`, `table` (an array for `RegisterNatives`), `possible` (a `JNI_OnLoad` may register it) or `none`.
+    /// `export`, `table` (an array for `RegisterNatives`), `possible` (a `JNI_OnLoad` may register it)
+    /// or `none`.
     pub binding: &'static str,
     /// The file that binds it, or may.
     pub library: Option<String>,
