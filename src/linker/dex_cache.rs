@@ -69,6 +69,11 @@ impl<'a> DexCache<'_, 'a> {
         self.tables.methods.get_or_compute(index.0 as usize, || {
             Answer::of(|levels| {
                 let class = self.class(self.dex.method_id(index).class).within(levels)?;
+                if let Some(own) =
+                    self.defines(class).then(|| self.linker.method_by_index(class, index)).flatten()
+                {
+                    return Ok(own);
+                }
                 let (name, key) = self.method_name(index);
                 let method = self.linker.find_method_keyed(class, name, key).within(levels)?;
                 let position = || self.linker.fields(method.class).count() + method.position as usize;
@@ -83,11 +88,22 @@ impl<'a> DexCache<'_, 'a> {
         self.tables.fields.get_or_compute(index.0 as usize, || {
             Answer::of(|levels| {
                 let class = self.class(self.dex.field_id(index).class).within(levels)?;
+                if let Some(own) =
+                    self.defines(class).then(|| self.linker.field_by_index(class, index)).flatten()
+                {
+                    return Ok(own);
+                }
                 let field =
                     self.linker.find_field(class, MemberName::of_field(self.dex, index)).within(levels)?;
                 self.allow(field.class, || field.position as usize, levels).map(|()| field)
             })
         })
+    }
+
+    /// Whether this dex file defines the class, whose members it then knows by their indices.
+    fn defines(self, class: ClassId) -> bool {
+        !class.is_array()
+            && self.linker.loaders.source_of(class).is_some_and(|source| source.id == self.source)
     }
 
     /// Applies the hidden-API flags that a device's boot jars carry for each member.

@@ -1,5 +1,7 @@
 //! The fields and methods that a class declares.
 
+use smallvec::SmallVec;
+
 use super::{Class, ClassId, Definition, Linker, MemberName, Signature};
 use crate::boot::{Outline, OutlineMember};
 use crate::dex::{CodeItem, FieldIdx, MethodIdx};
@@ -8,6 +10,8 @@ use crate::platform::Levels;
 
 /// Up to this many members, a scan beats a binary search.
 const SCANNED: usize = 24;
+/// Comparing indices reads no name, so that scan pays for longer.
+const SCANNED_BY_INDEX: usize = 64;
 /// The key of a boot member with a `?` in its type, which any type may match.
 const WILDCARD: u32 = 0;
 
@@ -51,7 +55,7 @@ pub(super) struct Member {
 impl Member {
     /// Its bit in a Bloom filter over keys.
     pub fn bloom(self) -> u64 {
-        if self.key == WILDCARD { !0 } else { 1 << (self.key % u64::BITS) }
+        bloom(self.key)
     }
 
     pub fn is_non_public_body(self) -> bool {
@@ -65,6 +69,8 @@ pub(super) struct Members {
     pub list: Box<[Member]>,
     /// Positions in order of key; empty for a list short enough to scan.
     by_key: Box<[u32]>,
+    /// A Bloom filter over the keys. Most lookups pass through classes that lack the member.
+    bloom: u64,
 }
 
 impl Members {
@@ -72,16 +78,32 @@ impl Members {
         let mut by_key: Box<[u32]> =
             (0..list.len() as u32).take(if list.len() > SCANNED { usize::MAX } else { 0 }).collect();
         by_key.sort_unstable_by_key(|&position| (list[position as usize].key, position));
-        Self { list, by_key }
+        Self { bloom: list.iter().fold(0, |bloom, member| bloom | member.bloom()), list, by_key }
     }
 
-    fn with_key(&self, key: u32) -> impl Iterator<Item = u32> {
+    /// Adds the positions of the members that have `key`.
+    #[inline]
+    fn find_key(&self, key: u32, positions: &mut Positions) {
         let key_at = |position: u32| self.list[position as usize].key;
-        let scanned = if self.by_key.is_empty() { 0..self.list.len() as u32 } else { 0..0 };
-        let sorted = &self.by_key[self.by_key.partition_point(|&position| key_at(position) < key)..];
-        let has_key = move |position: &u32| key_at(*position) == key;
-        scanned.filter(has_key).chain(sorted.iter().copied().take_while(has_key))
+        if self.by_key.is_empty() {
+            (0..)
+                .zip(&self.list)
+                .filter(|(_, member)| member.key == key)
+                .for_each(|(position, _)| positions.push(position));
+        } else {
+            let sorted = &self.by_key[self.by_key.partition_point(|&position| key_at(position) < key)..];
+            sorted
+                .iter()
+                .take_while(|&&position| key_at(position) == key)
+                .for_each(|&position| positions.push(position));
+        }
     }
+}
+
+type Positions = SmallVec<[u32; 4]>;
+
+fn bloom(key: u32) -> u64 {
+    if key == WILDCARD { !0 } else { 1 << (key % u64::BITS) }
 }
 
 impl<'a> Linker<'a> {
@@ -216,11 +238,33 @@ impl<'a> Linker<'a> {
         key: u32,
     ) -> impl Iterator<Item = u32> + use<'c> {
         let members = self.members(class, kind);
-        let wildcards =
-            matches!(class.definition, Definition::Outline(_)).then(|| members.with_key(WILDCARD));
-        // A name with a `?` of its own has no key that another class's member would have.
-        let all = if key == WILDCARD { 0..members.list.len() as u32 } else { 0..0 };
-        members.with_key(key).chain(wildcards.into_iter().flatten()).chain(all)
+        let mut positions = Positions::new();
+        if key == WILDCARD {
+            // A name with a `?` of its own has no key that another class's member would have.
+            positions.extend(0..members.list.len() as u32);
+        } else if members.bloom & bloom(key) != 0 {
+            members.find_key(key, &mut positions);
+            if members.bloom == bloom(WILDCARD) && matches!(class.definition, Definition::Outline(_)) {
+                members.find_key(WILDCARD, &mut positions);
+            }
+        }
+        positions.into_iter()
+    }
+
+    /// The method that a class declares under `index` of its own dex file, if a short scan finds it.
+    #[inline]
+    pub(super) fn method_by_index(&self, class: ClassId, index: MethodIdx) -> Option<Method> {
+        let members = self.members(self.class(class), Kind::Method).list.iter().take(SCANNED_BY_INDEX);
+        let (position, member) = (0..).zip(members).find(|(_, member)| member.index == index.0)?;
+        Some(Method { class, position, flags: member.flags })
+    }
+
+    /// The same for a field.
+    #[inline]
+    pub(super) fn field_by_index(&self, class: ClassId, index: FieldIdx) -> Option<Field> {
+        let fields = self.class(class).class_def()?.data().fields().take(SCANNED_BY_INDEX);
+        let (position, field) = (0..).zip(fields).find(|(_, field)| field.index == index)?;
+        Some(Field { class, position, flags: field.flags })
     }
 
     pub(super) fn present_method(

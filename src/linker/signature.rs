@@ -5,7 +5,7 @@ use std::hash::BuildHasher;
 
 use foldhash::fast::FixedState;
 
-use crate::dex::{DexFile, FieldIdx, MethodIdx, ProtoIdx};
+use crate::dex::{DexFile, FieldIdx, MethodIdx, ProtoIdx, TypeList};
 use crate::java::{Descriptor, MethodDescriptor, Mutf8};
 
 /// The type of a field or method.
@@ -19,17 +19,11 @@ pub enum Signature<'a> {
 impl<'a> Signature<'a> {
     /// A method's parameter types; none for a field.
     pub fn parameters(self) -> impl Iterator<Item = Descriptor<'a>> + Clone {
-        let (proto, text) = match self {
-            Self::Field(_) => (None, None),
-            Self::Proto(dex, index) => {
-                (Some(dex.proto(index).parameters.iter().map(|it| dex.descriptor(it))), None)
-            }
-            Self::Text(text) => (None, Some(text.parameters())),
-        };
-        proto.into_iter().flatten().chain(text.into_iter().flatten())
+        self.types().skip(1)
     }
 
     /// A field's type, or what a method returns.
+    #[inline]
     pub fn result(self) -> Descriptor<'a> {
         match self {
             Self::Field(descriptor) => descriptor,
@@ -39,8 +33,20 @@ impl<'a> Signature<'a> {
     }
 
     /// The result, then the parameters.
+    #[inline]
     pub fn types(self) -> impl Iterator<Item = Descriptor<'a>> + Clone {
-        [self.result()].into_iter().chain(self.parameters())
+        let (mut result, mut indices, mut text) = (Some(self.result()), TypeList::default().iter(), None);
+        match self {
+            Self::Field(_) => {}
+            Self::Proto(dex, index) => indices = dex.proto(index).parameters.iter(),
+            Self::Text(descriptor) => text = Some(descriptor.parameters()),
+        }
+        // One closure, since a chain of adapters made this the slowest part of a lookup.
+        std::iter::from_fn(move || match self {
+            _ if result.is_some() => result.take(),
+            Self::Proto(dex, _) => indices.next().map(|index| dex.descriptor(index)),
+            _ => text.as_mut()?.next(),
+        })
     }
 
     /// Whether they are the same. The boot table's `?` is the same as any type.

@@ -7,9 +7,10 @@ use rayon::prelude::*;
 
 use super::{Judgement, VerifyRecord, VerifyVerdict, definition, judge};
 use crate::Error;
+use crate::dex::ClassDefIdx;
 use crate::explain::{self, Hint, Location, names};
 use crate::java::DescriptorBuf;
-use crate::linker::{Cause, ClassId, Failure, History};
+use crate::linker::{Cause, ClassId, DexCache, Failure, History};
 use crate::loader::LoaderId;
 use crate::runtime::{Outcome, Runtime};
 use crate::verifier::{ClassVerifier, Verdict};
@@ -51,7 +52,13 @@ impl<'a> Runtime<'a> {
         let (linker, asked) = (&self.linker, self.asked);
         let (loaders, done) = (linker.loaders, AtomicUsize::new(0));
         let within_reach = explain::search_order(loaders, asked, None);
+        loaders.index_all();
         let load = |class| {
+            // Nearly every class is what its own dex file's name for it means, which the verifier asks anyway.
+            let own_dex = linker.dex_cache(class).filter(|cache| cache.loader == asked);
+            if own_dex.is_some_and(|cache| is_own_name(cache, class)) {
+                return Ok(class);
+            }
             let (name, own) = (loaders.element_descriptor(class).binary_name(), loaders.loader_of(class));
             let from = |loader| linker.load_class(loader, &name, &mut History::default()).result;
             // A class that the asked loader cannot see is still its own loader's to use.
@@ -72,6 +79,12 @@ impl<'a> Runtime<'a> {
         });
         Ok(Verification { runtime: self, judged: judged.collect() })
     }
+}
+
+/// `loadClass` cannot spell every name that is not ASCII, though the runtime can.
+fn is_own_name(cache: DexCache<'_, '_>, class: ClassId) -> bool {
+    let class_def = cache.dex.class_def(ClassDefIdx(cache.linker.loaders[cache.source].index_of(class)));
+    class_def.descriptor().0.is_ascii() && cache.class(class_def.class()).result == Ok(class)
 }
 
 fn is_absent(failure: &Failure) -> bool {
