@@ -69,9 +69,14 @@ mod report;
 #[doc(hidden)]
 pub mod cli;
 
+pub use check::{
+    Basis, Cause, Counts, EntryPath, Explanation, Finding, Frame, HostNeeds, LibraryVersion, Need,
+    NeededMember, Report, Rule, Severity,
+};
 pub use dexopt::{DexCoverage, Dexopt, DexoptRecord, ProfiledMethod, ProfiledRecord};
 pub use error::Error;
 pub use explain::{Hint, Location, NearestMember, OtherCopy, TraceLine};
+pub use gate::{check, host_needs};
 pub use java::Throwable;
 pub use loader::LoaderKind;
 pub use platform::{Abi, Api, Device, Levels, PageSize};

@@ -1,0 +1,166 @@
+//! The report for people: by cause, errors first, and short enough to be read.
+
+use std::collections::BTreeSet;
+
+use indexmap::IndexMap;
+
+use super::finding::{self, Detail, label};
+use super::summary::{self, tone};
+use crate::check::{Finding, Rule};
+use crate::gate::{Checked, Judged, Standing};
+use crate::java::names;
+use crate::platform::Levels;
+use crate::report::{Text, Tone, counted};
+
+/// A condensed report explains this many causes of a failure, and gives each further one a line.
+const FAILURES_EXPLAINED: usize = 10;
+
+/// It explains the causes that do not fail too, while there are no more than this in all.
+const FEW_CAUSES: usize = 4;
+
+/// Otherwise it gives this many of them a line, and sums the rest up by rule.
+const CAUSES_LISTED: usize = 12;
+
+/// How many further places of a cause, or packages of a rule, it names.
+const NAMED: usize = 3;
+
+/// The findings that have a cause and a severity in common.
+type Group<'a> = Vec<&'a Judged>;
+
+pub fn render(text: &mut Text, app: &str, checked: &Checked, is_full: bool) {
+    let groups = groups(checked);
+    if is_full {
+        groups.iter().for_each(|group| explain(text, group, Detail::Full));
+        return summary::render(text, app, checked, false);
+    }
+    // What is worse than in the baseline is news, even where it does not fail.
+    let urgent = groups.iter().take_while(|group| is_urgent(group[0])).count();
+    let explained = if groups.len() <= FEW_CAUSES { groups.len() } else { urgent.min(FAILURES_EXPLAINED) };
+    let (explained, rest) = groups.split_at(explained);
+    explained.iter().for_each(|group| explain(text, group, Detail::Condensed));
+    let (listed, rest) =
+        rest.split_at(rest.len().min(urgent.saturating_sub(explained.len()) + CAUSES_LISTED));
+    list(text, listed);
+    sum_up(text, rest);
+    let is_condensed = !listed.is_empty() || explained.iter().any(|group| group.len() > 1);
+    summary::render(text, app, checked, is_condensed);
+}
+
+fn is_urgent(judged: &Judged) -> bool {
+    judged.fails || matches!(judged.standing, Standing::Worse { .. })
+}
+
+/// The most pressing first, and within each the finding that is surest to crash.
+fn groups(checked: &Checked) -> Vec<Group<'_>> {
+    let mut shown = Vec::from_iter(checked.shown());
+    shown.sort_by_key(|it| (!is_urgent(it), it.standing.is_accepted(), it.finding.basis));
+    let mut groups: IndexMap<_, Group<'_>> = IndexMap::new();
+    for judged in shown {
+        let Finding { severity, cause, .. } = &judged.finding;
+        let key = (is_urgent(judged), judged.standing.is_accepted(), severity, &cause.key);
+        groups.entry(key).or_default().push(judged);
+    }
+    groups.into_values().collect()
+}
+
+fn heading<'t>(text: &'t mut Text, judged: &Judged) -> &'t mut Text {
+    let Finding { severity, rule, .. } = &judged.finding;
+    let accepted = if judged.standing.is_accepted() { "accepted " } else { "" };
+    let tone = if accepted.is_empty() { tone(*severity) } else { Tone::Faint };
+    text.put(tone, format_args!("{accepted}{severity}[{rule}]"))
+}
+
+fn explain(text: &mut Text, group: &Group<'_>, detail: Detail) {
+    let first = &group[0].finding;
+    heading(text, group[0]).plain(": ").strong(&first.cause.title).end();
+    let told = if detail == Detail::Full { group.len() } else { 1 };
+    for (index, judged) in group[..told].iter().enumerate() {
+        if index > 0 {
+            text.end();
+        }
+        text.indent(2).plain(&judged.finding.message).end();
+        finding::facts(text, judged, detail);
+        if group[index + 1..told].first().is_some_and(|next| next.finding.fix != judged.finding.fix) {
+            finding::fix(text, &judged.finding);
+        }
+    }
+    other_places(text, first, &group[told..]);
+    finding::fix(text, &group[told - 1].finding);
+    text.end();
+}
+
+/// A line for each, with only what tells it from `first`.
+fn other_places(text: &mut Text, first: &Finding, others: &[&Judged]) {
+    let named = if others.len() > NAMED + 1 { NAMED } else { others.len() };
+    for (index, Judged { finding, .. }) in others[..named].iter().copied().enumerate() {
+        let (place, devices) = (finding::place(finding), finding::devices(finding));
+        label(text, if index == 0 { "also" } else { "" }).plain(&place);
+        if finding.subject != first.subject && finding.subject != place {
+            text.faint(": ").plain(finding::member(&finding.subject));
+        }
+        if devices != finding::devices(first) {
+            text.faint(format_args!(" ({devices})"));
+        }
+        text.end();
+    }
+    if named < others.len() {
+        label(text, "").faint(format_args!("and {}", counted(others.len() - named, "more place"))).end();
+    }
+}
+
+/// Two lines for each cause, under the reason for its severity.
+fn list(text: &mut Text, groups: &[Group<'_>]) {
+    for alike in groups.chunk_by(|a, b| a[0].finding.basis == b[0].finding.basis) {
+        text.faint(format_args!("{}:", capitalized(&alike[0][0].finding.basis.to_string()))).end();
+        for group in alike {
+            let first = &group[0].finding;
+            let levels = group.iter().fold(Levels::NONE, |all, it| all | it.finding.levels);
+            heading(text.indent(2), group[0]).plain(": ").plain(&first.cause.title).end();
+            text.indent(6).faint(format_args!("API {levels}, in {}", finding::place(first)));
+            if group.len() > 1 {
+                text.faint(format_args!(" and {} more", group.len() - 1));
+            }
+            text.end();
+        }
+        text.end();
+    }
+}
+
+/// A line for each rule, with the packages that are most to blame.
+fn sum_up(text: &mut Text, groups: &[Group<'_>]) {
+    let mut rules: IndexMap<(_, _, Rule), Vec<&Judged>> = IndexMap::new();
+    for &judged in groups.iter().flatten() {
+        let key = (judged.standing.is_accepted(), judged.finding.severity, judged.finding.rule);
+        rules.entry(key).or_default().push(judged);
+    }
+    if rules.is_empty() {
+        return;
+    }
+    text.faint("And, by rule:").end();
+    for findings in rules.values() {
+        let causes = BTreeSet::from_iter(findings.iter().map(|it| &it.finding.cause.key)).len();
+        let (count, causes) = (counted(findings.len(), "finding"), counted(causes, "cause"));
+        heading(text.indent(2), findings[0]).plain(format_args!(": {count}, {causes}"));
+        text.faint(packages(findings)).end();
+    }
+    text.end();
+}
+
+fn packages(findings: &[&Judged]) -> String {
+    let mut counts: IndexMap<&str, usize> = IndexMap::new();
+    let packages = findings.iter().filter_map(|it| it.finding.class.as_deref()).map(names::package);
+    for package in packages.filter(|package| !package.is_empty()) {
+        // Three parts name a library about as well as any number can.
+        let end = package.match_indices('.').nth(2).map_or(package.len(), |(dot, _)| dot);
+        *counts.entry(&package[..end]).or_default() += 1;
+    }
+    counts.sort_by(|_, a, _, b| b.cmp(a));
+    let named = counts.iter().take(NAMED).map(|(package, count)| format!("{package} ({count})"));
+    let more = if counts.len() > NAMED { ", ..." } else { "" };
+    if counts.is_empty() { String::new() } else { format!(", in {}{more}", Vec::from_iter(named).join(", ")) }
+}
+
+fn capitalized(clause: &str) -> String {
+    let mut characters = clause.chars();
+    characters.next().into_iter().flat_map(char::to_uppercase).chain(characters).collect()
+}
