@@ -1,17 +1,38 @@
 //! Finds what will fail to load or link, on every release that an app supports.
+//!
+//! The releases are sorted into [`passes`] by the code that they load; most apps need one. A pass
+//! numbers that code as a [`program`], and its [`analysis`] resolves every instruction, finds the
+//! [`guards`] around it and joins them into a [`graph`]. Each of the [`rules`] then names its suspects,
+//! and the [`judge`] decides from the graph how sure each is to crash. All of this works on sets of API
+//! levels, and asks another release only where an answer does not already cover it.
 
+mod analysis;
+mod entries;
 mod finding;
+mod graph;
+mod guards;
+mod judge;
+mod libraries;
+mod loading;
 mod needs;
+mod passes;
+mod program;
 mod report;
 mod rules;
+mod suspect;
+
+use indexmap::IndexSet;
 
 pub use finding::{Basis, Cause, EntryPath, Finding, Frame, LibraryVersion, Severity};
 pub use needs::{HostNeeds, Need, NeededMember, host_needs};
 pub use report::{Counts, HeldBack, Report};
 pub use rules::{Explanation, Rule};
 
+use self::analysis::Analysis;
+use self::libraries::Devices;
+use self::program::Program;
 use crate::Error;
-use crate::platform::{Abi, Levels, PageSize};
+use crate::platform::{Abi, Api, Levels, PageSize, checking};
 use crate::setup::Target;
 
 /// Which devices to check for. The default is every device that the app supports.
@@ -26,6 +47,35 @@ pub struct CheckOptions {
 }
 
 /// Checks every loader of `target`.
-pub fn run(_target: &Target, _options: &CheckOptions) -> Result<Report, Error> {
-    Ok(Report::default())
+pub fn run(target: &Target, options: &CheckOptions) -> Result<Report, Error> {
+    target.require_base()?;
+    let levels = options.levels.unwrap_or_else(|| supported_levels(target));
+    let levels = levels.iter().fold(Levels::NONE, |known, api| known | Levels::only(api));
+    let devices = Devices::new(target, options);
+    let mut report = Report { levels, abis: devices.abis(), ..Report::default() };
+    let mut warnings = IndexSet::new();
+    for pass in passes::open(target, &devices.usual(), levels)? {
+        let program = Program::new(&pass);
+        let analysis = Analysis::new(&program)?;
+        let suspects = rules::check(&analysis, &devices)?;
+        let (findings, counts) = judge::judge(&analysis, suspects)?;
+        if report.findings.is_empty() {
+            report.findings = findings;
+        } else {
+            report.findings.extend(findings);
+        }
+        if counts.classes > report.counts.classes {
+            report.counts = counts;
+        }
+        warnings.extend(pass.warnings());
+    }
+    report.warnings = warnings.into_iter().collect();
+    report.arrange();
+    Ok(report)
+}
+
+fn supported_levels(target: &Target) -> Levels {
+    target
+        .min_sdk()
+        .map_or(checking::WITHOUT_MANIFEST, |min_sdk| Levels::since(min_sdk.min(Api::NEWEST.level())))
 }

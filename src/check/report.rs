@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use rayon::prelude::*;
 use serde::Serialize;
 
 use super::{Basis, Finding};
@@ -21,6 +22,33 @@ pub struct Report {
     pub counts: Counts,
     /// What the user should know about the run itself, for standard error.
     pub warnings: Vec<String>,
+}
+
+impl Report {
+    /// Makes one finding of each fault, and puts them in order.
+    pub(super) fn arrange(&mut self) {
+        self.findings.par_sort_by(|a, b| {
+            (a.identity(), a.basis, a.levels.iter().next()).cmp(&(
+                b.identity(),
+                b.basis,
+                b.levels.iter().next(),
+            ))
+        });
+        self.findings.dedup_by(|lesser, kept| {
+            let is_same = lesser.identity() == kept.identity();
+            if is_same && lesser.severity == kept.severity {
+                kept.levels |= lesser.levels;
+            }
+            is_same
+        });
+        self.findings.par_sort_by(|a, b| (b.severity, &a.cause.key).cmp(&(a.severity, &b.cause.key)));
+    }
+}
+
+impl Finding {
+    fn identity(&self) -> impl Ord {
+        (self.rule, &self.class, &self.method, &self.subject, self.abi, &self.loader)
+    }
 }
 
 /// The size of a check.

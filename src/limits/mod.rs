@@ -4,6 +4,7 @@
 
 pub mod app;
 pub mod boot;
+pub mod check;
 pub mod classes;
 pub mod dex;
 pub mod input;

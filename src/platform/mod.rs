@@ -5,6 +5,7 @@
 //! say at which other levels it holds.
 
 mod api;
+pub mod checking;
 mod device;
 pub mod dex_format;
 pub mod dexopt;

@@ -1,6 +1,14 @@
 //! `abstract-method`.
 
-use super::Explanation;
+use rayon::prelude::*;
+
+use super::{Explanation, Rule};
+use crate::check::Basis;
+use crate::check::analysis::Analysis;
+use crate::check::graph::{Node, Unimplemented};
+use crate::check::suspect::{Blame, Problem, Suspect, Trigger};
+use crate::explain::{names, nearest_member};
+use crate::linker::{Definition, Linker, Method, ReferenceFault};
 
 pub const EXPLANATION: Explanation = Explanation {
     code: "abstract-method",
@@ -16,3 +24,50 @@ pub const EXPLANATION: Explanation = Explanation {
         `--min-api`.",
     subject: "the abstract method",
 };
+
+pub fn check(analysis: &Analysis<'_, '_>) -> Vec<Suspect> {
+    analysis.hierarchy.unimplemented.par_iter().filter_map(|it| suspect(analysis, it)).collect()
+}
+
+fn suspect(analysis: &Analysis<'_, '_>, &Unimplemented { class, method, fault, api, levels }: &Unimplemented) -> Option<Suspect> {
+    let (program, release) = (analysis.program, analysis.program.release(api));
+    let (linker, id) = (&release.linker, program.id(release, class));
+    let bodiless = if let ReferenceFault::AbstractMethod { method, .. } = fault { method } else { method };
+    let (name, subject) = (names::class(linker.loaders, id), names::qualified_method(linker, bodiless));
+    let (rule, what, fix) = match fault {
+        ReferenceFault::AbstractMethod { .. } => (
+            Rule::AbstractMethod,
+            format!("{name} has no body for {subject}"),
+            "implement it, or package the version of its class or interface that was compiled against",
+        ),
+        ReferenceFault::ConflictingDefaults(_) => {
+            (Rule::IncompatibleChange, format!("{name} inherits several defaults for {subject}"), "override it in the class")
+        }
+        ReferenceFault::NonPublicImplementation { .. } => {
+            (Rule::IllegalAccess, format!("{name} implements {subject} with a method that is not public"), "make the method public")
+        }
+        _ => return None,
+    };
+    if linker.method_outline(bodiless).is_some_and(|outline| outline.hidden) || !lists_all_members(linker, id) {
+        return None;
+    }
+    let title = format!("{} is not fully implemented", names::class(linker.loaders, bodiless.class));
+    let error = linker.call_failure(Method { class: id, ..method }, fault).throwable().map(|it| (**it).clone());
+    let nearest = nearest_member(linker, id, linker.method_name(method)).map(|it| it.member);
+    let mut problem = Problem { nearest, ..Problem::new(rule, subject, what, fix).throws(error).caused_by(title) };
+    if is_later_addition(linker, bodiless) {
+        problem = problem.doubted(Basis::Conditional, "the platform added it later, and calls it only for some uses");
+    }
+    let trigger = Trigger { also: program.method_no(release, method).map(Node::Call), ..Trigger::at(Node::Made(class)) };
+    Some(Suspect { trigger: Some(trigger), ..Suspect::regardless(problem, levels, Blame::Class(class)) })
+}
+
+/// A hidden superclass may well have the body.
+fn lists_all_members(linker: &Linker<'_>, class: crate::loader::ClassId) -> bool {
+    linker.superclasses(class).all(|it| linker.class(it).lists_members())
+}
+
+/// Whether a class of the platform had other implementers before it had this method.
+fn is_later_addition(linker: &Linker<'_>, method: Method) -> bool {
+    matches!(linker.class(method.class).definition, Definition::Outline(it) if it.method(method.position).since > it.since())
+}

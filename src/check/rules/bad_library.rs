@@ -1,6 +1,8 @@
 //! `bad-library`.
 
-use super::Explanation;
+use super::{Explanation, Rule};
+use crate::check::suspect::Problem;
+use crate::native::Failure;
 
 pub const EXPLANATION: Explanation = Explanation {
     code: "bad-library",
@@ -14,3 +16,13 @@ pub const EXPLANATION: Explanation = Explanation {
     fix: "Rebuild the library with a current NDK, and align the APK with `zipalign -P 16`.",
     subject: "the file name: `libx.so`",
 };
+
+pub fn problem(failure: &Failure) -> Problem {
+    worded(Rule::BadLibrary, failure)
+}
+
+pub(super) fn worded(rule: Rule, failure: &Failure) -> Problem {
+    let needed_by = failure.needed_by.as_ref().map_or(String::new(), |user| format!(", which {user} needs,"));
+    let what = format!("{}{needed_by} does not load: {}", failure.library, failure.reason);
+    Problem::new(rule, &failure.library, what, &failure.fix).throws(Some(failure.error.clone()))
+}

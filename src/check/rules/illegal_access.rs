@@ -1,6 +1,8 @@
 //! `illegal-access`.
 
 use super::Explanation;
+use crate::explain::names;
+use crate::linker::{LinkFault, Linker, ReferenceFault};
 
 pub const EXPLANATION: Explanation = Explanation {
     code: "illegal-access",
@@ -14,3 +16,23 @@ pub const EXPLANATION: Explanation = Explanation {
         that is packaged.",
     subject: "the class or member",
 };
+
+/// The subject of a definition's fault, if the fault is this rule's.
+pub fn of_definition(linker: &Linker<'_>, fault: LinkFault) -> Option<String> {
+    use LinkFault::*;
+    match fault {
+        InaccessibleSuperclass(class) | InaccessibleInterface(class) => Some(names::class(linker.loaders, class)),
+        NonPublicImplementation { of, .. } => Some(names::qualified_method(linker, of)),
+        _ => None,
+    }
+}
+
+/// The subject of an instruction's fault, if the fault is this rule's. `member` is what it names.
+pub fn of_reference(linker: &Linker<'_>, fault: ReferenceFault, member: &str) -> Option<String> {
+    use ReferenceFault::*;
+    match fault {
+        InaccessibleClass(class) => Some(names::class(linker.loaders, class.element())),
+        InaccessibleMethod(_) | InaccessibleField(_) | FinalField(_) | NonPublicImplementation { .. } => Some(member.to_owned()),
+        _ => None,
+    }
+}

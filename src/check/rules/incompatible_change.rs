@@ -1,6 +1,8 @@
 //! `incompatible-change`.
 
 use super::Explanation;
+use crate::explain::names;
+use crate::linker::{LinkFault, Linker, ReferenceFault};
 
 pub const EXPLANATION: Explanation = Explanation {
     code: "incompatible-change",
@@ -17,3 +19,25 @@ pub const EXPLANATION: Explanation = Explanation {
         `allowoptimization`.",
     subject: "the class or member",
 };
+
+/// The subject of a definition's fault, if the fault is this rule's.
+pub fn of_definition(linker: &Linker<'_>, fault: LinkFault) -> Option<String> {
+    use LinkFault::*;
+    match fault {
+        FinalSuperclass(class) | SuperclassIsInterface(class) | ImplementsClass(class) | Sealed(class) => {
+            Some(names::class(linker.loaders, class))
+        }
+        OverridesFinal(method) => Some(names::qualified_method(linker, method)),
+        _ => None,
+    }
+}
+
+/// The subject of an instruction's fault, if the fault is this rule's. `member` is what it names.
+pub fn of_reference(linker: &Linker<'_>, fault: ReferenceFault, member: &str) -> Option<String> {
+    use ReferenceFault::*;
+    match fault {
+        WrongKindOfClass(class) | NotInstantiable(class) => Some(names::class(linker.loaders, class)),
+        WrongInvokeKind(_) | WrongKindOfField(_) | NotImplemented { .. } | ConflictingDefaults(_) => Some(member.to_owned()),
+        _ => None,
+    }
+}

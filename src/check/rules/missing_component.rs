@@ -1,6 +1,20 @@
 //! `missing-component`.
 
-use super::Explanation;
+use super::{Explanation, Rule, missing_class};
+use crate::Error;
+use crate::check::Basis;
+use crate::check::analysis::Analysis;
+use crate::check::entries::{Named, Role};
+use crate::check::graph::Node;
+use crate::check::guards::Errors;
+use crate::check::program::Release;
+use crate::check::suspect::{Blame, Problem, Suspect, Trigger};
+use crate::explain::names;
+use crate::java::{AccessFlags, Descriptor, DescriptorBuf, Throwable};
+use crate::linker::{Cause, Failure, History, Linker};
+use crate::loader::ClassId;
+use crate::manifest::ComponentKind;
+use crate::platform::Levels;
 
 pub const EXPLANATION: Explanation = Explanation {
     code: "missing-component",
@@ -14,3 +28,162 @@ pub const EXPLANATION: Explanation = Explanation {
     fix: "Correct the name, package the class, or keep it and its constructor from the shrinker.",
     subject: "the class",
 };
+
+pub fn check(analysis: &Analysis<'_, '_>) -> Result<Vec<Suspect>, Error> {
+    let (program, mut suspects) = (analysis.program, Vec::new());
+    for named in analysis.entries.named.iter().chain(&analysis.resources.named).filter(|it| it.role != Role::MetaData) {
+        let answers = program.answers(program.levels() & named.when.may, |release, levels| {
+            let loaded = release.linker.load_class(named.loader, &named.class, &mut History::default()).within(levels);
+            match loaded {
+                Ok(class) => Ok(cannot_be_made(&release.linker, named, class, levels)),
+                Err(failure) => Ok(cannot_be_loaded(analysis, release, named, &failure.within_limits()?)),
+            }
+        });
+        for it in answers {
+            let Some(problem): Option<Problem> = it.answer? else { continue };
+            let error = problem.error.clone().map(|cause| wrapped(named, cause));
+            let problem = softened(named, problem.throws(error), it.levels);
+            let trigger = named.resource.map(|resource| Trigger::at(Node::Resource(resource)));
+            suspects.push(Suspect { trigger, ..Suspect::regardless(problem, it.levels, Blame::File(named.place.clone())) });
+        }
+    }
+    Ok(suspects)
+}
+
+fn cannot_be_loaded<'a>(analysis: &Analysis<'_, 'a>, release: &Release<'a>, named: &Named, failure: &Failure) -> Option<Problem> {
+    let (linker, descriptor) = (&release.linker, DescriptorBuf::from_binary_name(&named.class));
+    let name = names::named_class(linker.loaders, named.loader, descriptor.get());
+    let opening = format!("The {} is {name}", named.describe());
+    let error = failure.throwable().map(|error| Throwable::clone(error));
+    let Some(cause) = failure.cause() else {
+        let problem = Problem::new(Rule::MissingComponent, name, format!("{opening}, which may not load"), "supply the device's libraries with --library");
+        return Some(problem.doubted(Basis::Unsettled, "it, or a supertype, can only be in a library of the device"));
+    };
+    let definition = cause.definition().and_then(|class| release.class_no(class));
+    if definition.is_some_and(|class| named.waits_for_platform(analysis.program, &analysis.loading, class)) {
+        return None;
+    }
+    let hints = analysis.explainer.explain(linker, cause);
+    let suggestion = hints.iter().find(|hint| hint.kind == "did-you-mean");
+    let problem = match hints.iter().rfind(|hint| hint.kind != "did-you-mean") {
+        Some(hint) if definition.is_some() || hint.kind != "absent" => {
+            let fix = hint.fix.as_deref().unwrap_or("package what it needs");
+            Problem::new(Rule::MissingComponent, name, format!("{opening}, which does not load: {}", hint.text), fix)
+        }
+        _ => {
+            let fix = format!("correct the name, package the class, or keep it from the shrinker\n-keep class {name} {{ <init>(...); }}");
+            let what = format!("{opening}, which is in no dex file{}", suggestion.map_or(String::new(), |it| format!("; {}", it.text)));
+            Problem::new(Rule::MissingComponent, name, what.trim_end_matches('?'), fix)
+        }
+    };
+    // It belongs with the other findings that the same missing class or unread file is behind.
+    let problem = match cause.root() {
+        Cause::Absent { class, loader } if definition.is_some() || hints.iter().any(|it| it.kind == "unloaded-dex") => {
+            let root = missing_class::problem(analysis, linker, (*loader, class.get()), failure);
+            Problem { cause: root.cause, ..problem.at_most(root.ceiling) }
+        }
+        _ => problem,
+    };
+    Some(problem.throws(error))
+}
+
+fn cannot_be_made(linker: &Linker<'_>, named: &Named, id: ClassId, levels: &mut Levels) -> Option<Problem> {
+    let (class, name) = (linker.class(id), names::class(linker.loaders, id));
+    if !class.lists_members() || matches!(named.role, Role::Plugin(_)) {
+        return None;
+    }
+    let constructor = linker.declared_method(id, named.constructor(), levels);
+    let base = base_class(named).and_then(|base| linker.try_class(named.loader, base.get()).within(levels).ok());
+    let base = base.filter(|&base| linker.is_assignable(base, id, levels) == Some(false));
+    let parameters = if named.role == Role::View { "Context, AttributeSet" } else { "" };
+    let (why, fix, thrown) = match (constructor, base) {
+        _ if class.flags.intersects(AccessFlags::ABSTRACT | AccessFlags::INTERFACE) => {
+            ("is abstract".to_owned(), "name a concrete class".to_owned(), "java.lang.InstantiationException")
+        }
+        (None, _) => (
+            format!("has no constructor that takes ({parameters})"),
+            format!("add one, or keep it from the shrinker\n-keep class {name} {{ <init>(...); }}"),
+            if named.role == Role::View { "java.lang.NoSuchMethodException" } else { "java.lang.InstantiationException" },
+        ),
+        (Some(constructor), _) if !constructor.flags.is_public() => {
+            ("has no public constructor".to_owned(), "make the constructor public".to_owned(), "java.lang.IllegalAccessException")
+        }
+        // LayoutInflater alone makes its constructor accessible.
+        _ if !class.flags.is_public() && named.role != Role::View => {
+            ("is not public".to_owned(), "make the class public".to_owned(), "java.lang.IllegalAccessException")
+        }
+        (_, Some(base)) => {
+            let base = names::class(linker.loaders, base);
+            (format!("is no {base}"), format!("name a subtype of {base}"), Throwable::CLASS_CAST)
+        }
+        _ => return None,
+    };
+    let problem = Problem::new(Rule::MissingComponent, &name, format!("The {} is {name}, which {why}", named.describe()), fix);
+    let problem = problem.throws(Some(Throwable::new(thrown, named.class.clone())));
+    let is_platforms = || linker.superclasses(id).any(|it| linker.class(it).descriptor == "Landroid/app/Fragment;");
+    Some(match named.role == Role::Fragment && constructor.is_none() && !is_platforms() {
+        true => problem.doubted(Basis::Conditional, "a FragmentFactory may make it another way"),
+        false => problem,
+    })
+}
+
+/// What the class is cast to.
+fn base_class(named: &Named) -> Option<DescriptorBuf> {
+    let descriptor = match &named.role {
+        Role::Component(kind) | Role::InAbsentSplit(kind, _) => match kind {
+            ComponentKind::Application => "Landroid/app/Application;",
+            ComponentKind::AppComponentFactory => "Landroid/app/AppComponentFactory;",
+            ComponentKind::BackupAgent => "Landroid/app/backup/BackupAgent;",
+            ComponentKind::Activity | ComponentKind::ActivityAlias => "Landroid/app/Activity;",
+            ComponentKind::Service => "Landroid/app/Service;",
+            ComponentKind::Receiver => "Landroid/content/BroadcastReceiver;",
+            ComponentKind::Provider => "Landroid/content/ContentProvider;",
+            ComponentKind::Instrumentation => "Landroid/app/Instrumentation;",
+        },
+        Role::View => "Landroid/view/View;",
+        Role::Provider(service) => return Some(DescriptorBuf::from_binary_name(service)),
+        Role::Fragment | Role::MetaData | Role::Plugin(_) => return None,
+    };
+    Some(Descriptor::of(descriptor).to_buf())
+}
+
+/// What whoever makes the class throws in place of `cause`.
+fn wrapped(named: &Named, cause: Throwable) -> Throwable {
+    let class = &named.class;
+    let (thrown, message) = match &named.role {
+        Role::Component(ComponentKind::Provider) | Role::InAbsentSplit(ComponentKind::Provider, _) => {
+            (Throwable::RUNTIME, format!("Unable to get provider {class}: {cause}"))
+        }
+        Role::Component(kind) | Role::InAbsentSplit(kind, _) => {
+            let kind = if *kind == ComponentKind::ActivityAlias { ComponentKind::Activity } else { *kind };
+            (Throwable::RUNTIME, format!("Unable to instantiate {kind} {class}: {cause}"))
+        }
+        Role::View => (Errors::INFLATE, format!("Error inflating class {class}")),
+        Role::Fragment => (Errors::INFLATE, "Error inflating class fragment".to_owned()),
+        Role::Provider(service) if cause.is(Throwable::CLASS_NOT_FOUND) => {
+            (Errors::SERVICE_CONFIGURATION, format!("{service}: Provider {class} not found"))
+        }
+        Role::Provider(service) => {
+            (Errors::SERVICE_CONFIGURATION, format!("{service}: Provider {class} could not be instantiated"))
+        }
+        Role::MetaData | Role::Plugin(_) => return cause,
+    };
+    Throwable::new(thrown, message).caused_by(cause)
+}
+
+/// Some components cost nothing by failing, or are not started as things stand.
+fn softened(named: &Named, problem: Problem, levels: Levels) -> Problem {
+    match &named.role {
+        Role::Component(ComponentKind::AppComponentFactory) => {
+            problem.throws(None).doubted(Basis::Silent, "Android only logs this, and uses its own factory")
+        }
+        // Every provider is made when the process starts, wherever its code is.
+        Role::InAbsentSplit(kind, split) if *kind != ComponentKind::Provider => {
+            problem.doubted(Basis::Conditional, &format!("it must not be started before the split {split} is installed"))
+        }
+        _ if (named.when.sure & levels).is_empty() => {
+            problem.doubted(Basis::Conditional, "it is disabled, until code enables it")
+        }
+        _ => problem,
+    }
+}

@@ -1,6 +1,7 @@
 //! `missing-field`.
 
-use super::Explanation;
+use super::{Explanation, Rule, members};
+use crate::check::suspect::Problem;
 
 pub const EXPLANATION: Explanation = Explanation {
     code: "missing-field",
@@ -13,3 +14,7 @@ pub const EXPLANATION: Explanation = Explanation {
     fix: "Align the versions of the two libraries, or keep the field in the host.",
     subject: "the field: `com.Foo.count`",
 };
+
+pub fn problem(missing: &members::Missing<'_, '_>) -> Problem {
+    missing.problem(Rule::MissingField, &format!("{} {};", missing.source_signature().result, missing.name()))
+}

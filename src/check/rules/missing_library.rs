@@ -1,6 +1,10 @@
 //! `missing-library`.
 
-use super::Explanation;
+use super::{Explanation, Rule};
+use crate::check::Basis;
+use crate::check::suspect::Problem;
+use crate::loader::ClassLoader;
+use crate::native::{Failure, Remark};
 
 pub const EXPLANATION: Explanation = Explanation {
     code: "missing-library",
@@ -15,3 +19,22 @@ pub const EXPLANATION: Explanation = Explanation {
     fix: "Ship the library for every ABI, or restrict the ABIs with `abiFilters`.",
     subject: "the file name: `libx.so`",
 };
+
+pub fn problem(loader: &ClassLoader, failure: &Failure) -> Problem {
+    let problem = super::bad_library::worded(Rule::MissingLibrary, failure);
+    match has_unknown_libraries(loader) {
+        true => problem.doubted(Basis::Unsettled, "the app that uses this code may ship it"),
+        false => problem,
+    }
+}
+
+/// For a load that only a device can settle.
+pub fn doubt(remark: &Remark) -> Problem {
+    let what = format!("{} may not load: {}", remark.library, remark.text);
+    Problem::new(Rule::MissingLibrary, &remark.library, what, "ship it, or catch UnsatisfiedLinkError").at_most(Basis::Unsettled)
+}
+
+/// Whether the loader holds bare code, of which nothing says what it ships with.
+pub fn has_unknown_libraries(loader: &ClassLoader) -> bool {
+    loader.spec.apps.is_empty() && loader.spec.library_path.is_empty() && loader.spec.add_native_path.is_empty() && loader.name() == "app"
+}

@@ -1,6 +1,7 @@
 //! `missing-method`.
 
-use super::Explanation;
+use super::{Explanation, Rule, members};
+use crate::check::suspect::Problem;
 
 pub const EXPLANATION: Explanation = Explanation {
     code: "missing-method",
@@ -15,3 +16,12 @@ pub const EXPLANATION: Explanation = Explanation {
     fix: "Align the versions of the two libraries, or keep the method in the host.",
     subject: "the method: `com.Foo.run(I)V`",
 };
+
+pub fn problem(missing: &members::Missing<'_, '_>) -> Problem {
+    let signature = missing.source_signature();
+    let keep = match &missing.name()[..] {
+        "<init>" => format!("<init>({});", signature.parameters.join(", ")),
+        name => format!("{} {name}({});", signature.result, signature.parameters.join(", ")),
+    };
+    missing.problem(Rule::MissingMethod, &keep)
+}

@@ -1,11 +1,18 @@
 //! The rules: one file each, with its explanation and its check.
 
+mod linking;
+mod members;
+
 use std::fmt;
 use std::str::FromStr;
 
 use serde::{Serialize, Serializer};
 
+use super::analysis::Analysis;
+use super::libraries::Devices;
+use super::suspect::Suspect;
 use crate::Error;
+use crate::loader::{ClassLoaders, LoaderId};
 
 /// What a rule is for. `dexload rules`, the manual and SARIF all print this.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -101,5 +108,33 @@ impl FromStr for Rule {
 impl Serialize for Rule {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         serializer.serialize_str(self.code())
+    }
+}
+
+/// The suspects of every rule.
+pub(super) fn check(analysis: &Analysis<'_, '_>, devices: &Devices<'_>) -> Result<Vec<Suspect>, Error> {
+    let (verified, native) = rayon::join(|| verify_error::check(analysis), || devices.check(analysis));
+    let lists = [
+        linking::of_instructions(analysis),
+        linking::of_definitions(analysis),
+        unloaded_dex::check(analysis.program),
+        abstract_method::check(analysis),
+        verified?,
+        missing_component::check(analysis)?,
+        shadowed_class::check(analysis),
+        loader_conflict::check(analysis),
+        native?,
+        stale_profile::check(analysis.program)?,
+    ];
+    Ok(lists.into_iter().flatten().collect())
+}
+
+/// The file that code in `loader` is a guest of, if it is a test's, a patch's or a plugin's loader.
+fn host_of(loaders: &ClassLoaders, loader: LoaderId) -> Option<&str> {
+    let spec = &loaders[loader].spec;
+    match &spec.apps[..] {
+        [_, target, ..] => Some(target.base().path()),
+        _ if !spec.patch.is_empty() => spec.dex_path.iter().find_map(|entry| Some(entry.input()?.path())),
+        _ => Some(loaders[spec.parent].spec.files().next()?.path()),
     }
 }

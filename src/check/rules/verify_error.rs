@@ -1,6 +1,17 @@
 //! `verify-error`.
 
-use super::Explanation;
+use std::sync::OnceLock;
+
+use rayon::prelude::*;
+
+use super::{Explanation, Rule};
+use crate::Error;
+use crate::check::analysis::Analysis;
+use crate::check::program::{ClassNo, Program};
+use crate::check::suspect::{Blame, Problem, Suspect};
+use crate::explain::names;
+use crate::platform::{Api, Levels};
+use crate::verifier::{ClassVerifier, Reason, Rejection};
 
 pub const EXPLANATION: Explanation = Explanation {
     code: "verify-error",
@@ -15,3 +26,46 @@ pub const EXPLANATION: Explanation = Explanation {
         align the versions of the classes that it names.",
     subject: "the class",
 };
+
+pub fn check(analysis: &Analysis<'_, '_>) -> Result<Vec<Suspect>, Error> {
+    let program = analysis.program;
+    let verifiers: Vec<OnceLock<ClassVerifier<'_, '_>>> = (0..=Api::NEWEST.level()).map(|_| OnceLock::new()).collect();
+    let verifiers = &verifiers;
+    let verify = |class| {
+        let answers = program.answers(analysis.loading.levels(class), move |release, levels| {
+            let verifier = verifiers[release.linker.api().level() as usize].get_or_init(|| ClassVerifier::new(&release.linker));
+            let verdict = verifier.verify(program.id(release, class))?;
+            *levels &= verdict.levels;
+            Ok(verdict.rejection)
+        });
+        answers.filter_map(move |it| match it.answer {
+            Ok(rejection) => suspect(program, class, &*rejection?, (it.release.linker.api(), it.levels)).map(Ok),
+            Err(limit) => Some(Err(limit)),
+        })
+    };
+    program.par_classes().flat_map_iter(verify).collect()
+}
+
+/// A class that fails for its supertype's sake leads to that one's finding.
+fn suspect(program: &Program<'_>, class: ClassNo, rejection: &Rejection, (api, levels): (Api, Levels)) -> Option<Suspect> {
+    let linker = &program.release(api).linker;
+    let name = names::class(linker.loaders, rejection.class);
+    let (why, blame) = match &rejection.reason {
+        Reason::Supertype(_) => return None,
+        Reason::AbstractAndFinal => ("it is both abstract and final".to_owned(), Blame::Class(class)),
+        Reason::Methods(failures) => {
+            let failure = failures.first()?;
+            let method = program.methods(class).find(|&it| program.encoded(it).index == failure.method.index)?;
+            let clash = failure.clash.as_ref().map(|it| format!("v{} holds {}, where {} is needed", it.register, it.held, it.needed));
+            (clash.unwrap_or_else(|| failure.detail.trim_end_matches('.').to_owned()), Blame::Method(method, failure.pc))
+        }
+    };
+    let is_skew = rejection.failures().iter().any(|it| it.clash.as_ref().is_some_and(|it| it.is_between_classes));
+    let cure = match is_skew {
+        true => "package the versions of those classes that it was compiled against",
+        false => "update or remove the tool that wrote this code",
+    };
+    let fix = format!("{cure}; this shows the instruction\ndexload verify {} '{name}' --api {api}", program.unit(class).path());
+    let problem = Problem::new(Rule::VerifyError, &name, format!("The verifier rejects {name}: {why}"), fix);
+    Some(Suspect { blame, ..Suspect::in_class(problem.throws(Some(rejection.throwable(linker))), levels, class) })
+}

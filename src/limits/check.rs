@@ -1,0 +1,23 @@
+//! Bounds on the analyses of `check`. Passing one never hides a finding, and is no error.
+
+/// Registers that the search for guards may touch, for each code unit of a method. Past that, nothing
+/// in the method counts as guarded, nor as sure to run. Real methods stay below 500.
+pub const FLOW_STEPS_PER_UNIT: usize = 4096;
+
+/// How many helpers and flags a guard may pass through on its way to a branch.
+pub const GUARD_ROUNDS: usize = 12;
+
+/// How deeply predicates that take arguments may call one another.
+pub const PREDICATE_DEPTH: usize = 4;
+
+/// How many instructions of a handler are read to see whether it throws again. A longer one catches.
+pub const HANDLER_LENGTH: usize = 2048;
+
+/// How many handlers an exception is followed through within one method.
+pub const HANDLER_DEPTH: usize = 32;
+
+/// How many outlines may stand between a fault and the code to blame.
+pub const OUTLINE_DEPTH: usize = 4;
+
+/// How many frames of a path are kept, those nearest to the fault and the entry point itself.
+pub const PATH_FRAMES: usize = 64;
