@@ -7,6 +7,7 @@ use foldhash::HashSet;
 use super::{Explainer, Hint, Location, names, search_order};
 use crate::boot::table::{self, Tier};
 use crate::boot::{self, StandIn};
+use crate::dex::DexFile;
 use crate::input::DropReason;
 use crate::java::{Descriptor, DescriptorBuf};
 use crate::linker::Linker;
@@ -43,9 +44,13 @@ impl<'a> Explainer<'a> {
         hints.extend(missing.on_the_platform());
         hints.extend(missing.removed_by_r8());
         if hints.is_empty() {
-            hints.push(missing.nowhere());
+            // Both searches look through every dex, which a long list of misses cannot afford.
+            let is_searched = !is_typed || self.names.may_search();
+            hints.push(missing.nowhere(is_searched.then(|| missing.user()).flatten()));
             hints.extend(missing.in_unreadable_files(&self.unloaded));
-            hints.extend(is_typed.then(|| self.names.suggest(linker, &missing.name)).flatten());
+            hints.extend(
+                (is_typed && is_searched).then(|| self.names.suggest(linker, &missing.name)).flatten(),
+            );
         }
         hints
     }
@@ -265,11 +270,19 @@ impl Missing<'_, '_> {
         ["java.", "jdk.", "sun."].iter().any(|root| self.dex_name.starts_with(root))
     }
 
-    fn nowhere(&self) -> Hint {
+    /// The first dex file that refers to the class.
+    fn user(&self) -> Option<Location<'_>> {
+        let loaders = self.linker.loaders;
+        let refers = |dex: &DexFile| dex.find_type(self.descriptor).is_some();
+        let source = loaders.sources().iter().find(|source| source.dex().is_some_and(refers))?;
+        Some(Location::of_source(loaders, source))
+    }
+
+    fn nowhere(&self, user: Option<Location<'_>>) -> Hint {
         let (loaders, name) = (self.linker.loaders, &self.name);
         if !loaders.is_jvm()
-            && matches!(boot::jvm_stand_in(self.descriptor), StandIn::Unknown)
             && self.is_in_jdk_only_package()
+            && boot::jvm_stand_in(self.descriptor) == StandIn::Unknown
         {
             return Hint::new(
                 "desktop-java",
@@ -279,9 +292,6 @@ impl Missing<'_, '_> {
         }
         let optional: Vec<_> =
             loaders.iter().flat_map(|it| &it.path_list.optional_libraries).map(String::as_str).collect();
-        let refers = |dex: &crate::dex::DexFile| dex.find_type(self.descriptor).is_some();
-        let user = loaders.sources().iter().find(|source| source.dex().is_some_and(refers));
-        let user = user.map(|source| Location::of_source(loaders, source));
         let text = match user {
             Some(user) => format!("{name} is used by {user}, but nothing defines it"),
             None => format!("nothing on the path or on the platform defines {name}"),

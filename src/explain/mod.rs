@@ -61,14 +61,23 @@ pub struct Explainer<'a> {
 }
 
 impl<'a> Explainer<'a> {
-    /// From the class that was asked for down to what is really wrong.
+    /// From the class that code names down to what is really wrong.
     pub fn explain(&self, linker: &Linker<'a>, cause: &Cause) -> Vec<Hint> {
+        self.explain_chain(linker, cause, false)
+    }
+
+    /// The same for a name that the user gave, and may have misspelt.
+    pub fn explain_typed(&self, linker: &Linker<'a>, cause: &Cause) -> Vec<Hint> {
+        self.explain_chain(linker, cause, true)
+    }
+
+    fn explain_chain(&self, linker: &Linker<'a>, cause: &Cause, is_typed: bool) -> Vec<Hint> {
         let chain: Vec<&Cause> = cause.chain().collect();
         let mut hints = Vec::new();
         for (position, &link) in chain.iter().enumerate() {
             match link {
                 Cause::Absent { class, loader } => {
-                    hints.extend(self.absent(linker, *loader, class.get(), position == 0))
+                    hints.extend(self.absent(linker, *loader, class.get(), is_typed && position == 0))
                 }
                 _ if position < SUPERTYPES_SHOWN || position + 2 >= chain.len() => {
                     hints.push(faults::describe(linker, link))

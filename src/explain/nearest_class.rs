@@ -31,8 +31,13 @@ enum Difference {
 }
 
 impl<'a> NameSearch<'a> {
+    /// Counts a search against the limit.
+    pub fn may_search(&self) -> bool {
+        self.searches.fetch_add(1, Ordering::Relaxed) < SUGGESTIONS
+    }
+
     pub fn suggest(&self, linker: &Linker<'a>, typed: &str) -> Option<Hint> {
-        if typed.len() > SUGGESTED_NAME || self.searches.fetch_add(1, Ordering::Relaxed) >= SUGGESTIONS {
+        if typed.len() > SUGGESTED_NAME {
             return None;
         }
         let spelled = |name: &[u8]| Mutf8(name).to_str().replace('/', ".");

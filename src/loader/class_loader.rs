@@ -14,6 +14,8 @@ pub struct ClassLoader {
     pub path_list: DexPathList,
     /// Whom `loadClass` asks, in order, for a class that is not already loaded.
     pub order: Vec<Delegation>,
+    /// Where `getResource` looks, in order.
+    pub(super) resource_order: Vec<Delegation>,
     /// What constructing it, or a loader that it needs, throws. It then answers nothing else.
     pub construction_error: Option<Arc<Throwable>>,
 }
@@ -39,9 +41,11 @@ pub enum Role {
 
 impl ClassLoader {
     pub(super) fn new(id: LoaderId, spec: LoaderSpec, path_list: DexPathList, plan: &Plan) -> Self {
-        let order = delegations(&spec, &spec.lookup.clone().unwrap_or_else(|| platform_steps(&spec)));
+        let standard = delegations(&spec, &platform_steps(&spec));
+        let order = spec.lookup.as_ref().map_or_else(|| standard.clone(), |steps| delegations(&spec, steps));
+        let resource_order = if spec.resources_follow_lookup { order.clone() } else { standard };
         let construction_error = writable_file_error(&spec, plan).map(Arc::new);
-        Self { id, spec, path_list, order, construction_error }
+        Self { id, spec, path_list, order, resource_order, construction_error }
     }
 
     pub fn name(&self) -> &str {
@@ -70,14 +74,6 @@ impl ClassLoader {
     pub fn dependencies(&self) -> impl Iterator<Item = LoaderId> {
         let libraries = self.spec.shared_libraries.iter().chain(&self.spec.shared_libraries_after);
         self.parent().into_iter().chain(libraries.copied())
-    }
-
-    /// Where `getResource` looks, in order.
-    pub(super) fn resource_order(&self) -> Vec<Delegation> {
-        if self.spec.resources_follow_lookup {
-            return self.order.clone();
-        }
-        delegations(&self.spec, &platform_steps(&self.spec))
     }
 }
 

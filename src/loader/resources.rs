@@ -34,7 +34,7 @@ impl Search<'_, '_> {
         }
         self.asking.push(id);
         let (loader, api) = (&self.loaders[id], self.loaders.device.api);
-        for delegation in loader.resource_order() {
+        for delegation in &loader.resource_order {
             match delegation.step.from {
                 LookupSource::Loader(other) => self.ask(other)?,
                 LookupSource::Own => {

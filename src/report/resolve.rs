@@ -47,7 +47,7 @@ fn reference(text: &mut Text, record: &ResolveRecord<'_>, explained: &mut HashSe
     let reference = record.reference.as_deref().unwrap_or_default();
     text.indent(4).faint(format_args!("{pc:04x} {instruction} ")).put(tone, reference);
     match &record.target {
-        Some(target) if target.class == reference => text.faint(format_args!(" ({})", target.loader)),
+        Some(target) if *target.class == *reference => text.faint(format_args!(" ({})", target.loader)),
         Some(target) => text.faint(format_args!(" -> {} ({})", target.class, target.loader)),
         None => text,
     };

@@ -89,14 +89,8 @@ impl<'a> Runtime<'a> {
         self.linker.load_class(loader, &name.dex, &mut self.history).result
     }
 
-    /// A failure as a record holds it, explained. One of dexload's limits is an error instead.
+    /// Why a class that the user named does not load.
     pub(crate) fn outcome_of(&self, failure: Failure) -> Result<Outcome, Error> {
-        match failure {
-            Failure::Throws(error, cause) => {
-                Ok(Outcome::throws(error, self.explainer.explain(&self.linker, &cause)))
-            }
-            Failure::CannotTell(reason) => Ok(Outcome::cannot_tell(reason)),
-            Failure::Limit(limit) => Err(Error::Limit(limit)),
-        }
+        Outcome::of_failure(failure, |cause| self.explainer.explain_typed(&self.linker, cause))
     }
 }

@@ -4,8 +4,10 @@ use std::sync::Arc;
 
 use serde::Serialize;
 
+use crate::Error;
 use crate::explain::Hint;
 use crate::java::Throwable;
+use crate::linker::{Cause, Failure};
 
 /// How a question came out.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
@@ -24,6 +26,18 @@ pub struct Outcome {
 
 impl Outcome {
     pub(crate) const OK: Self = Self { ok: Some(true), error: None, reason: None, hints: Vec::new() };
+
+    /// A failure as a record holds it. One of dexload's limits is an error instead.
+    pub(crate) fn of_failure(
+        failure: Failure,
+        explain: impl FnOnce(&Cause) -> Vec<Hint>,
+    ) -> Result<Self, Error> {
+        match failure {
+            Failure::Throws(error, cause) => Ok(Self::throws(error, explain(&cause))),
+            Failure::CannotTell(reason) => Ok(Self::cannot_tell(reason)),
+            Failure::Limit(limit) => Err(Error::Limit(limit)),
+        }
+    }
 
     pub(crate) fn throws(error: impl Into<Arc<Throwable>>, hints: Vec<Hint>) -> Self {
         Self { ok: Some(false), error: Some(error.into()), reason: None, hints }

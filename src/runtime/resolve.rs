@@ -1,12 +1,14 @@
 //! The symbolic references in a class's code.
 
+use std::sync::Arc;
+
+use foldhash::HashMap;
 use serde::Serialize;
 
 use super::{Outcome, Runtime};
 use crate::Error;
-use crate::dex::instruction::Instruction;
 use crate::explain::{self, Explainer, NearestMember, names};
-use crate::linker::{Cause, DexCache, Method, Reference, ReferenceFault};
+use crate::linker::{Cause, ClassId, DexCache, Failure, Reference, ReferenceFault, Signature};
 use crate::platform::Api;
 
 /// One instruction's reference; or, without a `method`, a class that has none to show.
@@ -15,15 +17,15 @@ pub struct ResolveRecord<'a> {
     /// The release that is emulated.
     pub api: Api,
     /// The class that holds the instruction.
-    pub class: String,
+    pub class: Arc<str>,
     /// The method that holds it, as `run(I)V`.
-    pub method: Option<String>,
+    pub method: Option<Arc<str>>,
     /// Its offset in the method, in 16-bit units.
     pub pc: Option<u32>,
     /// Its opcode's name.
     pub instruction: Option<&'static str>,
     /// What it names: `com.Foo`, `com.Foo.run(I)V` or `com.Foo.count`.
-    pub reference: Option<String>,
+    pub reference: Option<Arc<str>>,
     /// Whether it resolves.
     #[serde(flatten)]
     pub outcome: Outcome,
@@ -38,7 +40,7 @@ pub struct ResolveRecord<'a> {
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 pub struct TargetRecord<'a> {
     /// The binary name, in the source.
-    pub class: String,
+    pub class: Arc<str>,
     /// The loader's name.
     pub loader: &'a str,
 }
@@ -49,10 +51,9 @@ impl<'a> Runtime<'a> {
     pub fn resolve(&mut self, name: &str) -> Result<Vec<ResolveRecord<'a>>, Error> {
         let name = self.class_name(self.asked, name);
         let loaded = self.load_class(self.asked, &name);
-        let (api, class) = (self.api(), name.source);
         let whole = ResolveRecord {
-            api,
-            class,
+            api: self.api(),
+            class: name.source.into(),
             method: None,
             pc: None,
             instruction: None,
@@ -65,65 +66,68 @@ impl<'a> Runtime<'a> {
             Ok(class) => class,
             Err(failure) => return Ok(vec![ResolveRecord { outcome: self.outcome_of(failure)?, ..whole }]),
         };
-        let Some(dex) = self.linker.class(class).class_def().map(|class_def| class_def.dex) else {
-            let outcome = Outcome::cannot_tell(
-                "its code is not in a dex file; for a platform class, name a device's jars with --boot",
-            );
-            return Ok(vec![ResolveRecord { outcome, ..whole }]);
+        let Some(cache) = self.linker.dex_cache(class) else {
+            let reason =
+                "its code is not in a dex file; for a platform class, name a device's jars with --boot";
+            return Ok(vec![ResolveRecord { outcome: Outcome::cannot_tell(reason), ..whole }]);
         };
+        // What resolved once in a class resolves the same way again, and is worded once.
+        let mut resolved: HashMap<Reference, ResolveRecord<'a>> = HashMap::default();
         let mut records = Vec::new();
-        for method in self.linker.methods(class).collect::<Vec<_>>() {
-            let in_method =
-                ResolveRecord { method: Some(names::method(&self.linker, method)), ..whole.clone() };
+        for method in self.linker.methods(class) {
+            let mut method_name: Option<Arc<str>> = None;
             for instruction in self.linker.code(method).iter().flat_map(|code| code.instructions()) {
-                if let Some(reference) = Reference::of(instruction, dex) {
-                    records.push(self.resolve_one(method, instruction, reference, in_method.clone())?);
+                let Some(reference) = Reference::of(instruction, cache.dex) else { continue };
+                let mut record = resolved.get(&reference).unwrap_or(&whole).clone();
+                if record.reference.is_none() {
+                    record.reference = Some(spelled(cache, reference).into());
+                    match self.linker.resolve(method, reference, &mut self.history).result {
+                        Ok(target) => {
+                            record.target = target.class().map(|class| TargetRecord::of(cache, class));
+                            resolved.insert(reference, record.clone());
+                        }
+                        Err(failure) => {
+                            (record.outcome, record.nearest) =
+                                explained(&self.explainer, cache, reference, failure)?
+                        }
+                    }
                 }
+                let name = method_name.get_or_insert_with(|| Arc::from(names::method(&self.linker, method)));
+                (record.method, record.pc) = (Some(name.clone()), Some(instruction.pc));
+                records.push(ResolveRecord { instruction: Some(instruction.opcode.name), ..record });
             }
         }
         Ok(if records.is_empty() { vec![whole] } else { records })
     }
+}
 
-    fn resolve_one(
-        &mut self,
-        method: Method,
-        instruction: Instruction,
-        reference: Reference,
-        mut record: ResolveRecord<'a>,
-    ) -> Result<ResolveRecord<'a>, Error> {
-        let resolved = self.linker.resolve(method, reference, &mut self.history).result;
-        let (linker, loaders) = (&self.linker, self.linker.loaders);
-        let cache = linker.dex_cache(method.class);
-        (record.pc, record.instruction) = (Some(instruction.pc), Some(instruction.opcode.name));
-        record.reference = cache.map(|cache| spelled(cache, reference));
-        match resolved {
-            Ok(target) => {
-                let located = |class| TargetRecord {
-                    class: names::class(loaders, class),
-                    loader: loaders[loaders.loader_of(class)].name(),
-                };
-                record.target = target.class().map(located);
-            }
-            Err(failure) => {
-                let lacking = match failure.cause().map(|cause| &**cause) {
-                    Some(&Cause::Reference(ReferenceFault::NoSuchMember { class, hidden: false })) => {
-                        Some(class)
-                    }
-                    _ => None,
-                };
-                record.outcome = self.outcome_of(failure)?;
-                if let (Some(class), Some(wanted)) =
-                    (lacking, cache.and_then(|cache| reference.named_member(cache.dex)))
-                {
-                    match Explainer::member_on_other_levels(linker, class, wanted) {
-                        Some(hint) => record.outcome.hints = vec![hint],
-                        None => record.nearest = explain::nearest_member(linker, class, wanted),
-                    }
-                }
-            }
-        }
-        Ok(record)
+impl<'a> TargetRecord<'a> {
+    fn of(cache: DexCache<'_, 'a>, class: ClassId) -> Self {
+        let loaders = cache.linker.loaders;
+        Self { class: names::class(loaders, class).into(), loader: loaders[loaders.loader_of(class)].name() }
     }
+}
+
+/// A missing member is either on other releases of the platform, or has a nearest one here.
+fn explained<'a>(
+    explainer: &Explainer<'a>,
+    cache: DexCache<'_, 'a>,
+    reference: Reference,
+    failure: Failure,
+) -> Result<(Outcome, Option<NearestMember>), Error> {
+    let linker = cache.linker;
+    let lacking = match failure.cause().map(|cause| &**cause) {
+        Some(&Cause::Reference(ReferenceFault::NoSuchMember { class, hidden: false })) => Some(class),
+        _ => None,
+    };
+    let outcome = Outcome::of_failure(failure, |cause| explainer.explain(linker, cause))?;
+    let Some((class, wanted)) = lacking.zip(reference.named_member(cache.dex)) else {
+        return Ok((outcome, None));
+    };
+    Ok(match Explainer::member_on_other_levels(linker, class, wanted) {
+        Some(hint) => (Outcome { hints: vec![hint], ..outcome }, None),
+        None => (outcome, explain::nearest_member(linker, class, wanted)),
+    })
 }
 
 /// What a reference names, in source names.
@@ -131,7 +135,7 @@ fn spelled(cache: DexCache<'_, '_>, reference: Reference) -> String {
     let (loaders, dex) = (cache.linker.loaders, cache.dex);
     let Some(index) = reference.named_class(dex) else {
         let Reference::MethodType(proto) = reference else { return String::new() };
-        return crate::linker::Signature::Proto(dex, proto).to_string();
+        return Signature::Proto(dex, proto).to_string();
     };
     let class = match cache.class(index).result {
         Ok(class) => names::class(loaders, class),
@@ -142,14 +146,12 @@ fn spelled(cache: DexCache<'_, '_>, reference: Reference) -> String {
         Reference::Method { index, .. } => cache.method(index).result.ok().map(|method| method.class),
         _ => None,
     };
-    match (reference.named_member(dex), declaring) {
-        (None, _) => class,
-        (Some(member), Some(declaring)) => {
-            format!("{class}.{}", names::declared(cache.linker, declaring, member))
-        }
-        (Some(member), None) => format!(
-            "{class}.{}",
+    let member = match (reference.named_member(dex), declaring) {
+        (None, _) => return class,
+        (Some(member), Some(declaring)) => names::declared(cache.linker, declaring, member),
+        (Some(member), None) => {
             names::member(names::mapping(loaders, cache.loader), dex.descriptor(index), member)
-        ),
-    }
+        }
+    };
+    [&class, ".", &member].concat()
 }
