@@ -163,8 +163,9 @@ impl MethodVerifier<'_, '_> {
         };
         let is_between_classes = held.is(kinds::OBJECT) && needed_type.is(kinds::OBJECT);
         let sides = [held, needed_type].into_iter().filter(|_| is_between_classes);
-        let unloadable =
+        let mut unloadable: Vec<_> =
             sides.flat_map(|side| self.types.parts(side).names).map(|name| self.source_name(name)).collect();
+        unloadable.dedup();
         let clash =
             Clash { register, held: self.in_plain_words(held), needed, is_between_classes, unloadable };
         Box::new(Fault::Hard { detail: detail.to_string(), clash: Some(clash) })

@@ -137,7 +137,9 @@ impl<'l, 'a> MethodVerifier<'l, 'a> {
             Stage::Signature => format!("Bad signature in {name}"),
             Stage::Flow => format!("{name} failed to verify: "),
         };
-        let message = format!("{preamble}{}{detail}", self.location());
+        let location = self.location();
+        let message = format!("{preamble}{location}{detail}");
+        let detail = detail.trim_start_matches(&location).trim().to_owned();
         self.types.steps += message.len() as u64 * limits::verifier::STEPS_PER_KEPT_WORD / 4;
         let is_in_flow = self.stage == Stage::Flow;
         Ok(MethodFailure { method: self.method, pc: self.pc, is_in_flow, detail, clash, name, message })

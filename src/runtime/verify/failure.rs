@@ -53,7 +53,7 @@ impl VerifyFailure {
             method: String::new(),
             pc: failure.pc,
             source: None,
-            message: failure.detail.trim().to_owned(),
+            message: failure.detail.clone(),
             register: failure.clash.clone(),
             code: Vec::new(),
         };
@@ -126,7 +126,7 @@ pub(super) fn diagnosis(failure: Option<&VerifyFailure>) -> Hint {
     };
     match &failure.register {
         Some(Clash { unloadable, .. }) if !unloadable.is_empty() => {
-            let text = format!("{} cannot be loaded, so the verifier cannot relate the two types", unloadable.join(" and "));
+            let text = format!("{} cannot be loaded, so the verifier cannot check the instruction", unloadable.join(" and "));
             Hint::new("unloadable-type", text).fix("package what is missing; if it is optional, use it only from a class of its own")
         }
         Some(Clash { is_between_classes: true, held, needed, .. }) => {

@@ -1,14 +1,13 @@
 //! The five plain `invoke` kinds: receiver, arguments, construction and result.
 
 use super::method_lookup::Callee;
+use super::operands::CONSTRUCTED;
 use crate::dex::instruction::{Instruction, InvokeKind};
 use crate::dex::{MethodId, TypeList};
 use crate::verifier::fault::{Checked, reject, reject_register};
 use crate::verifier::method::{MethodVerifier, SoftFailures};
 use crate::verifier::reg_type::{Kind, RegType, kinds};
 use crate::verifier::types::Lookup;
-
-const CONSTRUCTED: &str = "a constructed object";
 
 impl MethodVerifier<'_, '_> {
     #[inline(always)]

@@ -31,7 +31,7 @@ impl MethodVerifier<'_, '_> {
             }
         }
         let (register, held) = self.receiver(instruction)?;
-        if held.is(kinds::UNRESOLVED) {
+        if held.is(kinds::UNRESOLVED) && !callee.lookup.is_unsettled() {
             reject_register!(
                 self,
                 register,
@@ -59,7 +59,13 @@ impl MethodVerifier<'_, '_> {
             Lookup::Unsettled => {}
             Lookup::Absent if named_class.class().is_none() => {
                 let own = self.show(RegType::of_class(self.types.class));
-                reject!("(possibly) illegal class access: '{own}' -> '{}'", self.show(named_class));
+                let (receiver, named) = (instruction.arguments().get(0), self.show(named_class));
+                reject_register!(
+                    self,
+                    receiver,
+                    named_class,
+                    "(possibly) illegal class access: '{own}' -> '{named}'"
+                );
             }
             Lookup::Absent => {
                 let (class, name) = (self.dex.descriptor(id.class).pretty(), self.dex.string(id.name));

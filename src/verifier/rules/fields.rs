@@ -1,5 +1,6 @@
 //! Reading and writing fields. The opcode must suit the field's type even if the field is absent.
 
+use super::operands::CONSTRUCTED;
 use crate::dex::instruction::{Instruction, Slot};
 use crate::dex::{FieldIdx, TypeIdx};
 use crate::platform::verifying;
@@ -7,8 +8,6 @@ use crate::verifier::fault::{Checked, reject, reject_register};
 use crate::verifier::method::{MethodVerifier, SoftFailures};
 use crate::verifier::reg_type::{Kind, RegType, kinds};
 use crate::verifier::types::{Lookup, Member};
-
-const CONSTRUCTED: &str = "a constructed object";
 
 /// A field that an instruction names.
 #[derive(Clone, Copy)]

@@ -1,5 +1,6 @@
 //! `const-class`, `check-cast`, `instance-of` and `new-instance`.
 
+use super::operands::CONSTRUCTED;
 use crate::dex::instruction::Instruction;
 use crate::verifier::fault::{Checked, reject, reject_register};
 use crate::verifier::method::{MethodVerifier, SoftFailures};
@@ -32,12 +33,7 @@ impl MethodVerifier<'_, '_> {
         } else if !held.is(kinds::REFERENCE) {
             reject_register!(self, register, "a reference", "{name} on non-reference in v{register}");
         } else if held.is(kinds::UNINITIALIZED) {
-            reject_register!(
-                self,
-                register,
-                "a constructed object",
-                "{name} on uninitialized reference in v{register}"
-            );
+            reject_register!(self, register, CONSTRUCTED, "{name} on uninitialized reference in v{register}");
         }
         Ok(named)
     }

@@ -7,6 +7,9 @@ use crate::verifier::fault::{Checked, reject, reject_register};
 use crate::verifier::method::{MethodVerifier, SoftFailures};
 use crate::verifier::reg_type::{Kind, RegType, kinds};
 
+/// What is needed where an uninitialized object will not do.
+pub(super) const CONSTRUCTED: &str = "a constructed object";
+
 impl MethodVerifier<'_, '_> {
     /// ART's `VerifyRegisterType`: the register, or the pair, must be assignable to `needed`.
     #[inline(always)]
