@@ -147,7 +147,12 @@ impl MethodVerifier<'_, '_> {
                 let merge = self.types.parts(held);
                 let classes =
                     [merge.resolved].into_iter().chain(merge.names).filter(|&it| it != RegType::ZERO);
-                return classes.map(|class| self.source_name(class)).collect::<Vec<_>>().join(" or ");
+                let remark =
+                    |class: RegType| if class.is(kinds::UNRESOLVED) { " (cannot be loaded)" } else { "" };
+                return classes
+                    .map(|class| self.source_name(class) + remark(class))
+                    .collect::<Vec<_>>()
+                    .join(" or ");
             }
         };
         phrase.into()

@@ -14,7 +14,7 @@ pub use decode::{Arguments, Instruction};
 pub use format::Format;
 pub use op::{BinaryOp, Condition, IndexKind, InvokeKind, Op, Primitive, Slot, UnaryOp, ValueKind};
 pub use opcode::Opcode;
-pub use payload::{ArrayData, PayloadKind, Switch};
+pub use payload::{ArrayData, PayloadKind};
 
 #[cfg(test)]
 mod tests {
