@@ -69,6 +69,10 @@ mod report;
 #[doc(hidden)]
 pub mod cli;
 
+#[cfg(any(fuzzing, test))]
+#[doc(hidden)]
+pub mod fuzzing;
+
 pub use check::{
     Basis, Cause, Counts, EntryPath, Explanation, Finding, Frame, HostNeeds, LibraryVersion, Need,
     NeededMember, Report, Rule, Severity,

@@ -1,0 +1,3 @@
+#![no_main]
+
+dexload_fuzz::target!(interpreter, in_code);
