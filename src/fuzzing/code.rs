@@ -7,7 +7,7 @@ use bytes::Bytes;
 use super::questions::{Files, class_names};
 use super::{consume, release};
 use crate::dex::DexFile;
-use crate::dex::validate::{check_version, validate};
+use crate::dex::validate::{validate, version_levels};
 use crate::{Api, App, Runtime};
 
 /// Where the Adler-32 lies. It covers all that follows.
@@ -82,5 +82,5 @@ fn accepted(bytes: &[u8]) -> Option<Files> {
 }
 
 pub(super) fn is_accepted(dex: &DexFile, api: Api) -> bool {
-    check_version(dex.header(), api) && validate(dex, api).result.is_ok()
+    api.has(version_levels(dex.header())) && validate(dex, api).result.is_ok()
 }

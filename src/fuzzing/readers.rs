@@ -6,7 +6,7 @@ use super::code::{is_accepted, repaired};
 use super::questions::Files;
 use super::{consume, release};
 use crate::classfile::{ClassFile, Definer, JavaRelease, jimage};
-use crate::dex::validate::{check_version, validate};
+use crate::dex::validate::{validate, version_levels};
 use crate::dex::{ClassDef, CodeItem, DexFile, debug_info};
 use crate::elf::{Elf, SymbolName};
 use crate::input::Input;
@@ -27,7 +27,7 @@ const ITEMS: usize = 16;
 /// The validator, and the lazy readers, which must be safe on a file that it rejects.
 pub fn dex(bytes: &[u8]) {
     let (dex, api) = repaired(bytes);
-    if check_version(dex.header(), api) {
+    if api.has(version_levels(dex.header())) {
         let verdict = validate(&dex, api);
         let other = release(bytes.get(13));
         if other.has(verdict.levels) {
@@ -90,7 +90,8 @@ pub fn manifest(bytes: &[u8]) {
         }
         let Ok(document) = Document::parse(&Bytes::copy_from_slice(xml), encoding) else { continue };
         if Manifest::parse(&document, &|| resources.as_ref()).is_ok() && encoding == Encoding::Binary {
-            let entries = [("AndroidManifest.xml", xml), ("resources.arsc", table), ("classes.dex", SOUND_DEX)];
+            let entries =
+                [("AndroidManifest.xml", xml), ("resources.arsc", table), ("classes.dex", SOUND_DEX)];
             consume(Files::apk(&entries, api).open());
         }
     }
@@ -103,7 +104,8 @@ pub fn text(bytes: &[u8]) {
     }
     if memchr::memmem::find(bytes, b"loader").is_some() {
         // With no separator or escape, a path cannot lead to another file on the host.
-        let confined: Vec<u8> = bytes.iter().map(|&it| if b"/\\".contains(&it) { b'_' } else { it }).collect();
+        let confined: Vec<u8> =
+            bytes.iter().map(|&it| if b"/\\".contains(&it) { b'_' } else { it }).collect();
         let apk = include_bytes!("../../testdata/demo/app.apk");
         let files = [("loaders.toml", &*confined), ("a.dex", SOUND_DEX), ("b.apk", apk)];
         Files::new(&files, release(bytes.last())).ask_all();
@@ -112,7 +114,11 @@ pub fn text(bytes: &[u8]) {
 
 fn read_mapping(mapping: &Mapping, source: &str) {
     let class = mapping.obfuscated_class(source).unwrap_or(source);
-    consume([mapping.source_class(class), mapping.source_file(source), mapping.source_field(class, "a", "I")]);
+    consume([
+        mapping.source_class(class),
+        mapping.source_file(source),
+        mapping.source_field(class, "a", "I"),
+    ]);
     consume([mapping.is_synthesized(class), mapping.was_removed(source)]);
     consume([mapping.source_descriptor(&format!("([L{class};)V")), mapping.obfuscated_descriptor(source)]);
     for name in ["a", "<init>"] {

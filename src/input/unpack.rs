@@ -7,7 +7,7 @@ use bytes::Bytes;
 
 use super::cache::CacheEntry;
 use super::failure::DexFault;
-use super::{Cache, Input, schedule, survey};
+use super::{Cache, Input, schedule};
 use crate::Error;
 use crate::archive::{Content, Span, ZipError};
 use crate::dex::{DexFile, Header, validate};
@@ -127,8 +127,11 @@ pub fn logical_files(content: &Bytes) -> impl Iterator<Item = DexFile> {
 }
 
 fn judge(path: &str, content: &Content, api: Api) -> Result<Judgement, Error> {
-    if logical_files(&content.bytes).nth(limits::DEX_FILES).is_some() {
-        return Err(survey::too_many_dex_files(path));
+    if logical_files(&content.bytes).nth(limits::CONTAINER_FILES).is_some() {
+        return Err(Error::Limit(format!(
+            "{path}: a container of more than {} dex files",
+            limits::CONTAINER_FILES
+        )));
     }
     let mut judgement = Judgement { accepted: Vec::new(), fault: None, levels: Levels::ALL };
     if content.is_padded && !judgement.levels.observe(api, platform::DALVIK) {

@@ -16,8 +16,10 @@ pub const SUSPECT_BYTES: u64 = 64 * MIB;
 pub const OVERLAP_RATIO: u64 = 4;
 /// See [`OVERLAP_RATIO`].
 pub const OVERLAP_BYTES: u64 = 4 * MIB;
-/// How many dex files one archive or container may hold.
+/// How many dex files one archive may hold.
 pub const DEX_FILES: usize = 2000;
+/// How many dex files one container may hold. What they share is validated again for each.
+pub const CONTAINER_FILES: usize = 256;
 /// How much the dex files of one archive may total.
 pub const DEX_BYTES: u64 = 1024 * MIB;
 /// How much a cache directory keeps before the least recently used entries go.
