@@ -8,7 +8,7 @@ use foldhash::HashMap;
 use object::elf;
 
 use super::symbols::Symbols;
-use super::{Budget, Image, c_string, part};
+use super::{Budget, Image, PastLimit, c_string, part};
 use crate::limits::native as limits;
 
 /// One entry of an array for `RegisterNatives`.
@@ -27,16 +27,16 @@ enum Target {
 }
 
 /// Every entry, by address.
-pub(super) fn find(image: &Image, symbols: &Symbols) -> Vec<JniNativeMethod> {
+pub(super) fn find(image: &Image, symbols: &Symbols) -> Result<Vec<JniNativeMethod>, PastLimit> {
     let word = image.word_size() as u64;
     // Few pointers lead to a parenthesis, so those are found first, and then their neighbours.
-    // Only a file made for the purpose has so much text behind its pointers that the search stops early.
     let mut budget = Budget::for_file(&image.bytes);
-    let signatures: HashMap<u64, &[u8]> = pointers(image, symbols)
-        .filter_map(|(place, target)| Some((place, parenthesized(image, target)?)))
-        .take_while(|(_, text)| budget.spend(text.len()).is_ok())
-        .filter(|(_, text)| is_method_descriptor(text))
-        .collect();
+    let mut signatures: HashMap<u64, &[u8]> = HashMap::default();
+    for (place, target) in pointers(image, symbols) {
+        let Some(text) = parenthesized(image, target) else { continue };
+        budget.spend(text.len())?;
+        signatures.extend(is_method_descriptor(text).then_some((place, text)));
+    }
     let beside = |place: u64| {
         [place.wrapping_add(word), place.wrapping_sub(word)]
             .iter()
@@ -51,14 +51,15 @@ pub(super) fn find(image: &Image, symbols: &Symbols) -> Vec<JniNativeMethod> {
         let [name, code] = [place.wrapping_sub(word), place.wrapping_add(word)].map(|at| neighbours.get(&at));
         is_code(image, *code?).then_some((c_string(bytes(image, *name?)), signature))
     });
-    named
-        .take_while(|(name, _)| budget.spend(name.len()).is_ok())
-        .filter(|(name, _)| is_method_name(name))
-        .map(|(name, signature)| JniNativeMethod {
-            name: image.bytes.slice_ref(name),
-            signature: image.bytes.slice_ref(signature),
-        })
-        .collect()
+    let mut entries = Vec::new();
+    for (name, signature) in named {
+        budget.spend(name.len())?;
+        if is_method_name(name) {
+            let [name, signature] = [name, signature].map(|text| image.bytes.slice_ref(text));
+            entries.push(JniNativeMethod { name, signature });
+        }
+    }
+    Ok(entries)
 }
 
 /// Each word of the file that relocation turns into a pointer, with its place.

@@ -60,7 +60,7 @@ pub struct Elf {
     /// The type of the first relocation for an ELF thread-local variable.
     pub tls_relocation: Option<u32>,
     symbols: Symbols,
-    jni_tables: OnceLock<Vec<JniNativeMethod>>,
+    jni_tables: OnceLock<Result<Vec<JniNativeMethod>, PastLimit>>,
 }
 
 impl Image {
@@ -177,7 +177,7 @@ impl Elf {
         let imports = symbols.imports(&image, &versions, &mut budget)?;
         let (tls_relocation, version_sources) = (image.tls_relocation(), versions.sources);
         let jni_tables = OnceLock::new();
-        Ok(Self {
+        let elf = Self {
             image,
             soname,
             needed,
@@ -187,11 +187,24 @@ impl Elf {
             tls_relocation,
             symbols,
             jni_tables,
-        })
+        };
+        elf.jni_exports().try_for_each(|name| budget.spend(name.len()))?;
+        Ok(elf)
     }
 
     /// The `JNINativeMethod` entries in its data: what it could pass to `RegisterNatives`.
+    ///
+    /// None are listed where the search is [past a limit](Self::has_unread_jni_tables).
     pub fn jni_tables(&self) -> &[JniNativeMethod] {
+        self.found_jni_tables().as_deref().unwrap_or_default()
+    }
+
+    /// Whether the search for [`Self::jni_tables`] gave up, so that they could hold any method.
+    pub fn has_unread_jni_tables(&self) -> bool {
+        self.found_jni_tables().is_err()
+    }
+
+    fn found_jni_tables(&self) -> &Result<Vec<JniNativeMethod>, PastLimit> {
         self.jni_tables.get_or_init(|| jni_tables::find(&self.image, &self.symbols))
     }
 }

@@ -195,12 +195,10 @@ impl Elf {
 
     /// The exports that are named for a Java method, in no particular order.
     pub fn jni_exports(&self) -> impl Iterator<Item = &[u8]> {
-        let mut budget = Budget::for_file(&self.image.bytes);
         let indices = self.symbols.hash_tables.iter().take(1).flat_map(HashTable::symbols);
         let names = indices.filter_map(|index| self.symbols.exported_name(index));
         names
             .filter(|text| text.starts_with(b"Java_"))
             .map(|text| c_string(part(text, 0, limits::JNI_TEXT as u64)))
-            .take_while(move |name| budget.spend(name.len()).is_ok())
     }
 }

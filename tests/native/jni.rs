@@ -39,6 +39,18 @@ fn tables_are_read_under_every_kind_of_relocation() {
 }
 
 #[test]
+fn tables_too_costly_to_read_may_hold_anything() {
+    // With their ends wiped out, the signatures run into one another, and each costs all that follow.
+    let mut library = Lib { table: &[["f", "(((((((("]; 2000], ..Lib::default() }.bytes();
+    let strings = || library.windows(8).enumerate().filter(|(_, text)| text == b"((((((((").map(|it| it.0);
+    let strings = strings().next().unwrap()..strings().next_back().unwrap();
+    library[strings].fill(b'(');
+    let folder = Folder::new(&[]);
+    folder.write("libs/liba.so", &library);
+    assert_eq!(binding(&folder, "a"), "possible liba.so -");
+}
+
+#[test]
 fn a_dependencys_onload_may_register_anything() {
     let folder = Folder::new(&[
         ("liba.so", needing(&["libb.so"])),

@@ -49,5 +49,5 @@ fn entries_that_all_share_their_data_are_refused() {
 #[test]
 fn dex_files_are_counted_in_archives_and_in_containers() {
     assert!(refusal(&zip(&multidex(limits::DEX_FILES + 1))).contains("dex files"));
-    assert!(refusal(&container(limits::DEX_FILES as u32 + 1)).contains("dex files"));
+    assert!(refusal(&container(limits::CONTAINER_FILES as u32 + 1)).contains("dex files"));
 }
