@@ -61,7 +61,8 @@ def runtime_image() -> bytes:
 def main() -> None:
     files = (path for path in (FUZZ.parent / "testdata").rglob("*") if path.is_file())
     found = [seed for path in files for seed in seeds(path.name, path.read_bytes())]
-    for target, content in [*found, ("class_file", runtime_image())]:
+    kept = [(path.parent.name, path.read_bytes()) for path in FUZZ.parent.glob("testdata/fuzz/*/*")]
+    for target, content in [*found, *kept, ("class_file", runtime_image())]:
         if len(content) <= LARGEST:
             folder = FUZZ / "corpus" / target
             folder.mkdir(parents=True, exist_ok=True)

@@ -7,17 +7,15 @@ use tempfile::TempDir;
 use zip::write::SimpleFileOptions;
 
 use super::consume;
-use crate::check::{self, CheckOptions};
 use crate::dexopt::Dexopt;
-use crate::setup::Target;
-use crate::{Api, App, Options, Runtime};
+use crate::{Api, App, Options, Runtime, gate};
 
 /// How many classes or loaders one input is asked about, which keeps a run short.
 const ASKED: usize = 24;
 
-/// Files in a scratch directory, the first of which is the app.
+/// Files in a scratch directory. The first is the one that is opened.
 pub struct Files {
-    app: PathBuf,
+    pub first: PathBuf,
     options: Options,
     _directory: TempDir,
 }
@@ -29,7 +27,7 @@ impl Files {
             std::fs::write(directory.path().join(name), bytes).expect("room for a file");
         }
         let options = Options { api: Some(api), allow_missing: true, ..Options::default() };
-        Self { app: directory.path().join(files[0].0), options, _directory: directory }
+        Self { first: directory.path().join(files[0].0), options, _directory: directory }
     }
 
     pub fn apk(entries: &[(&str, &[u8])], api: Api) -> Self {
@@ -43,7 +41,7 @@ impl Files {
     }
 
     pub fn open(&self) -> Option<App> {
-        App::open(&self.app, &self.options).ok()
+        App::open(&self.first, &self.options).ok()
     }
 
     /// Every question that does not depend on the bytecode, then `check`.
@@ -65,8 +63,7 @@ impl Files {
     }
 
     pub fn check(&self) {
-        let target = Target::open(self.app.as_os_str(), &self.options);
-        consume(target.and_then(|target| check::run(&target, &CheckOptions::default())));
+        consume(gate::check(&self.first, &self.options, None));
     }
 }
 

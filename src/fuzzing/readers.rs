@@ -9,6 +9,7 @@ use crate::classfile::{ClassFile, Definer, JavaRelease, jimage};
 use crate::dex::validate::{validate, version_levels};
 use crate::dex::{ClassDef, CodeItem, DexFile, debug_info};
 use crate::elf::{Elf, SymbolName};
+use crate::gate::{Baseline, Config};
 use crate::input::Input;
 use crate::java::Descriptor;
 use crate::manifest::{Document, Encoding, Manifest, ResourceTable};
@@ -97,12 +98,16 @@ pub fn manifest(bytes: &[u8]) {
     }
 }
 
-/// The files that people write or that tools print: a mapping and a `loaders.toml`.
+/// The files that people write or that tools print: a mapping, a `loaders.toml`, a baseline and the gate's settings.
 pub fn text(bytes: &[u8]) {
     if let Ok(mapping) = Mapping::parse("mapping.txt".into(), Bytes::copy_from_slice(bytes)) {
         mapping.source_classes().take(ITEMS).for_each(|class| read_mapping(&mapping, class));
     }
-    if memchr::memmem::find(bytes, b"loader").is_some() {
+    if memchr::memmem::find(bytes, b"[[loader]]").is_none() {
+        let files = Files::new(&[("gate.toml", bytes)], release(None));
+        consume(Config::open(&files.first));
+        consume(Baseline::open(&files.first).map(|baseline| baseline.write(&files.first)));
+    } else {
         // With no separator or escape, a path cannot lead to another file on the host.
         let confined: Vec<u8> =
             bytes.iter().map(|&it| if b"/\\".contains(&it) { b'_' } else { it }).collect();

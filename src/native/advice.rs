@@ -175,12 +175,13 @@ impl Miss<'_> {
             let reason = "loadLibrary adds `lib` and `.so` itself".to_owned();
             return Some((reason, format!("call System.loadLibrary(\"{meant}\")")));
         }
-        let likeness =
-            |name: &str| strsim::normalized_damerau_levenshtein(&name.to_lowercase(), &stem.to_lowercase());
+        let typed = stem.to_lowercase();
+        let likeness = |name: &str, edits: usize| 1.0 - edits as f64 / name.len().max(stem.len()) as f64;
         let names = self.entries().filter_map(|entry| short_name(&entry.file_name));
+        // Two names are at least as many edits apart as their lengths are.
         let alike = names
-            .filter(|name| name.len().abs_diff(stem.len()) < stem.len())
-            .map(|name| (likeness(name), name));
+            .filter(|name| likeness(name, name.len().abs_diff(stem.len())) >= NEAR)
+            .map(|name| (likeness(name, strsim::osa_distance(&name.to_lowercase(), &typed)), name));
         let (_, meant) = alike.filter(|alike| alike.0 >= NEAR).max_by(|a, b| a.0.total_cmp(&b.0))?;
         Some((
             format!("the app has no such file, but has lib{meant}.so"),

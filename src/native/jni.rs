@@ -130,7 +130,8 @@ impl JniLibraries {
             })
         });
         let in_table = || self.table_entries().get(&method.table_key());
-        let unread = || Some(self.libraries().find(|it| it.elf.has_unread_jni_tables())?.file_name().to_owned());
+        let unread =
+            || Some(self.libraries().find(|it| it.elf.has_unread_jni_tables())?.file_name().to_owned());
         exported
             .or_else(|| Some(Binding::Table { library: in_table()?.file_name().to_owned() }))
             .or_else(|| Some(Binding::Possible { library: self.registrar.clone().or_else(unread)? }))

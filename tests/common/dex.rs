@@ -1,4 +1,4 @@
-//! Writes small dex files: classes with supertypes and bodiless `()V` methods.
+//! Writes small dex files: classes with supertypes and `()V` methods whose code names nothing.
 
 use std::collections::BTreeSet;
 
@@ -7,9 +7,11 @@ pub const FINAL: u32 = 0x10;
 pub const NATIVE: u32 = 0x100;
 pub const INTERFACE: u32 = 0x601;
 
+const STATIC: u32 = 0x8;
+const CONSTRUCTOR: u32 = 0x1_0000;
 const HEADER_SIZE: u32 = 0x70;
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct Class {
     pub name: String,
     pub flags: u32,
@@ -17,12 +19,16 @@ pub struct Class {
     pub interfaces: Vec<String>,
     /// Virtual methods, by name and flags.
     pub methods: Vec<(String, u32)>,
+    /// The registers and code units of `<clinit>`.
+    pub initializer: Option<(u16, Vec<u16>)>,
+    /// An `encoded_array`.
+    pub static_values: Option<Vec<u8>>,
 }
 
 /// A public class that extends Object.
 pub fn class(name: &str) -> Class {
     let superclass = "java.lang.Object".into();
-    Class { name: name.into(), flags: PUBLIC, superclass, interfaces: Vec::new(), methods: Vec::new() }
+    Class { name: name.into(), flags: PUBLIC, superclass, ..Class::default() }
 }
 
 impl Class {
@@ -43,6 +49,15 @@ impl Class {
         self.methods.push((name.into(), flags));
         self
     }
+
+    pub fn initializer(self, registers: u16, code: &[u16]) -> Self {
+        Self { initializer: Some((registers, code.to_vec())), ..self }
+    }
+
+    fn method_names(&self) -> impl Iterator<Item = String> {
+        let initializer = self.initializer.iter().map(|_| "<clinit>".to_owned());
+        self.methods.iter().map(|(name, _)| name.clone()).chain(initializer)
+    }
 }
 
 fn descriptor(name: &str) -> String {
@@ -53,12 +68,12 @@ fn descriptor(name: &str) -> String {
 pub fn dex(classes: &[Class]) -> Vec<u8> {
     let named = classes.iter().flat_map(|it| [&it.name, &it.superclass].into_iter().chain(&it.interfaces));
     let types = Table::of(named.map(|name| descriptor(name)).chain(["V".to_owned()]));
-    let method_names = classes.iter().flat_map(|it| &it.methods).map(|(name, _)| name.clone());
+    let method_names = classes.iter().flat_map(Class::method_names);
     let strings = Table::of(types.0.iter().cloned().chain(method_names));
     let type_of = |name: &str| types.index(&descriptor(name));
     let method_id = |class: &Class, name: &String| (type_of(&class.name), strings.index(name));
     let methods =
-        Table::of(classes.iter().flat_map(|it| it.methods.iter().map(move |(name, _)| method_id(it, name))));
+        Table::of(classes.iter().flat_map(|it| it.method_names().map(move |name| method_id(it, &name))));
 
     // Item type, count and item size of each id table.
     let tables = [
@@ -78,6 +93,11 @@ pub fn dex(classes: &[Class]) -> Vec<u8> {
             if list.is_empty() { 0 } else { data.add(0x1001, 4, words([list.len() as u32]).chain(items)) }
         })
         .collect();
+    let bodies: Vec<_> = classes.iter().map(|class| Some(data.code(class.initializer.as_ref()?))).collect();
+    let values: Vec<_> = classes
+        .iter()
+        .map(|class| class.static_values.clone().map_or(0, |it| data.add(0x2005, 1, it.into_iter())))
+        .collect();
     for string in &strings.0 {
         ids.push(data.add(
             0x2002,
@@ -88,7 +108,7 @@ pub fn dex(classes: &[Class]) -> Vec<u8> {
     ids.extend(types.0.iter().map(|descriptor| strings.index(descriptor)));
     ids.extend([strings.index(&"V".into()), types.index(&"V".into()), 0]);
     ids.extend(methods.0.iter().flat_map(|&(class, name)| [class, name]));
-    for (class, interfaces) in classes.iter().zip(interface_lists) {
+    for (at, class) in classes.iter().enumerate() {
         let own: BTreeSet<_> = class
             .methods
             .iter()
@@ -98,17 +118,20 @@ pub fn dex(classes: &[Class]) -> Vec<u8> {
         let encoded = own
             .iter()
             .flat_map(|&(index, flags)| [index - std::mem::replace(&mut previous, index), flags, 0]);
-        let members = [0, 0, 0, own.len() as u32].into_iter().chain(encoded).flat_map(uleb128);
-        let class_data = if own.is_empty() { 0 } else { data.add(0x2000, 1, members) };
+        let direct = bodies[at]
+            .map(|code| [methods.index(&method_id(class, &"<clinit>".into())), STATIC | CONSTRUCTOR, code]);
+        let counts = [0, 0, direct.is_some().into(), own.len() as u32];
+        let members = counts.into_iter().chain(direct.into_iter().flatten()).chain(encoded).flat_map(uleb128);
+        let class_data = if counts == [0; 4] { 0 } else { data.add(0x2000, 1, members) };
         ids.extend([
             type_of(&class.name),
             class.flags,
             type_of(&class.superclass),
-            interfaces,
+            interface_lists[at],
             !0,
             0,
             class_data,
-            0,
+            values[at],
         ]);
     }
     finish(tables, ids, data)
@@ -131,6 +154,10 @@ fn finish(tables: [(u32, u32, u32); 6], ids: Vec<u32>, mut data: Data) -> Vec<u8
     file.extend(
         words(header.into_iter().chain(sections).chain([data_size, data.start]).chain(ids)).chain(data.bytes),
     );
+    with_checksum(file)
+}
+
+pub fn with_checksum(mut file: Vec<u8>) -> Vec<u8> {
     let checksum = libdeflater::adler32(&file[12..]);
     file[8..12].copy_from_slice(&checksum.to_le_bytes());
     file
@@ -162,6 +189,11 @@ struct Data {
 }
 
 impl Data {
+    fn code(&mut self, (registers, code): &(u16, Vec<u16>)) -> u32 {
+        let header = words([u32::from(*registers), 0, 0, code.len() as u32]);
+        self.add(0x2001, 4, header.chain(code.iter().flat_map(|unit| unit.to_le_bytes())))
+    }
+
     fn add(&mut self, kind: u32, alignment: usize, item: impl Iterator<Item = u8>) -> u32 {
         self.bytes.resize(self.bytes.len().next_multiple_of(alignment), 0);
         let offset = self.start + self.bytes.len() as u32;
