@@ -10,10 +10,6 @@ use crate::profile;
 /// R8 renames ProfileInstaller, but keeps the receiver that the manifest names.
 const INSTALLER: Descriptor<'_> = Descriptor::of("Landroidx/profileinstaller/ProfileInstallReceiver;");
 
-fn first(levels: Levels) -> crate::Api {
-    levels.iter().next().unwrap_or_default()
-}
-
 impl Subject<'_> {
     pub(super) fn hints(&self, coverage: Option<&[DexCoverage]>) -> Vec<Hint> {
         let hints = match self.is_installed() {
@@ -51,8 +47,9 @@ impl Subject<'_> {
         let archive = self.element.input.as_ref().and_then(|input| input.archive());
         let lacks_metadata =
             needs_metadata && archive.is_some_and(|archive| archive.get(profile::METADATA).is_none());
-        let unused =
-            |levels| Hint::new("profile-unused", format!("{source} is read only from API {}", first(levels)));
+        let unused = |levels: Levels| {
+            Hint::new("profile-unused", format!("{source} is read only from API {}", levels.start()))
+        };
         let undelivered = |text: &str| {
             let store = if api.has(rules::PROFILE_AT_INSTALL) {
                 ", unless the store passes it to the installer"
@@ -110,7 +107,7 @@ impl Subject<'_> {
             _ if self.loader.kind() != LoaderKind::Dex => None,
             Some(_) if !api.has(rules::OPTIMIZED_DIRECTORY) => Some(Hint::new(
                 kind,
-                format!("optimizedDirectory is ignored from API {}", first(!rules::OPTIMIZED_DIRECTORY)),
+                format!("optimizedDirectory is ignored from API {}", (!rules::OPTIMIZED_DIRECTORY).start()),
             )),
             None if api.has(rules::OPTIMIZED_DIRECTORY_IS_REQUIRED) => {
                 let text = "a null optimizedDirectory makes this DexClassLoader throw NullPointerException";

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::search::Search;
-use super::{FailureKind, base_name, first_level, system};
+use super::{FailureKind, base_name, system};
 use crate::loader::ClassLoaders;
 use crate::package::NativeEntry;
 use crate::platform::{install, native as rules};
@@ -84,7 +84,7 @@ impl Miss<'_> {
         let mut skipped = self.search.loader.spec.apps.iter().flat_map(|app| &app.skipped_entries);
         let entry =
             skipped.find(|entry| entry.file_name == self.name && entry.abi() == Some(self.search.on.abi))?;
-        let level = first_level(install::ANY_LIBRARY_NAME);
+        let level = install::ANY_LIBRARY_NAME.start();
         let reason = format!(
             "the installer skips {}: a name may hold only letters, digits and +,-.=_, \
              and before API {level} must be lib*.so",
@@ -138,7 +138,7 @@ impl Miss<'_> {
     fn of_the_system(&self) -> Option<Advice> {
         let (name, on) = (self.name, self.search.on);
         if system::is_vendor_name(name) {
-            let level = first_level(rules::VENDOR_LIBRARIES_ARE_DECLARED);
+            let level = rules::VENDOR_LIBRARIES_ARE_DECLARED.start();
             let reason = format!(
                 "it is a vendor's library, hidden from an app that targets {level} or later \
                  and does not declare it"

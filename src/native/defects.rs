@@ -2,7 +2,7 @@
 
 use object::elf::{self, Machine};
 
-use super::{Alignment, Conditions, FailureKind, first_level};
+use super::{Alignment, Conditions, FailureKind};
 use crate::elf::{Elf, HashStyle, Header, Image};
 use crate::platform::{Abi, DALVIK, Levels, PageSize, native as rules};
 
@@ -326,7 +326,7 @@ impl Inspection<'_> {
             (false, true, false) => {
                 let reason = format!(
                     "it has only a GNU hash table, which is read from API {}",
-                    first_level(rules::GNU_HASH)
+                    rules::GNU_HASH.start()
                 );
                 return Some(Defect::refused(old_text(), reason, "link it with -Wl,--hash-style=both"));
             }
@@ -350,7 +350,7 @@ impl Inspection<'_> {
         Some(Defect {
             effect: Effect::Unnoticed,
             kind: FailureKind::Bad,
-            reason: format!("its packed relocations are applied only from API {}", first_level(*levels)),
+            reason: format!("its packed relocations are applied only from API {}", levels.start()),
             fix: "link it with -Wl,--pack-dyn-relocs=none".to_owned(),
         })
     }
@@ -377,7 +377,7 @@ impl Inspection<'_> {
     fn thread_locals(&self) -> Option<Defect> {
         let kind = self.elf.tls_relocation.filter(|_| !self.on.has(rules::ELF_TLS))?;
         let reason =
-            format!("it has ELF thread-local variables, which work from API {}", first_level(rules::ELF_TLS));
+            format!("it has ELF thread-local variables, which work from API {}", rules::ELF_TLS.start());
         let fix = "build it for the app's minSdk, or with -femulated-tls";
         Some(Defect::refused(format!("unknown reloc type {kind} @ <address> (<index>)"), reason, fix))
     }

@@ -10,8 +10,7 @@ use super::order::{Order, Place, Step};
 use super::outcome::unsatisfied;
 use super::search::Search;
 use super::{
-    Edge, Failure, Library, LibraryLoad, Remark, SystemLibrary, Target, Tree, advice, base_name, first_level,
-    system,
+    Edge, Failure, Library, LibraryLoad, Remark, SystemLibrary, Target, Tree, advice, base_name, system,
 };
 use crate::elf::Import;
 use crate::limits::native as limits;
@@ -107,7 +106,7 @@ impl<'a> Judge<'a> {
                 });
             }
             Effect::Tolerated(rule) => {
-                let level = first_level(rule);
+                let level = rule.start();
                 let text = format!(
                     "{reason}, which is refused where device and target SDK are {level} or later; {fix}"
                 );
@@ -173,7 +172,7 @@ impl<'a> Judge<'a> {
     }
 
     fn system_library(&mut self, name: &str, library: SystemLibrary, requester: Option<&Library>) {
-        let level = first_level(rules::NAMESPACES);
+        let level = rules::NAMESPACES.start();
         let (remarks, text) = match (library, self.search.own_file(name, requester)) {
             (_, Some(own)) => {
                 let text =
@@ -201,10 +200,8 @@ impl<'a> Judge<'a> {
         let Target::Node(node) = self.tree.edge(place).target else { return };
         let prefix = if self.search.on.has(DALVIK) { "OOPS: " } else { "" };
         let message = format!("{prefix}recursive link to \"{}\"", self.label(node, Stage::Link));
-        let reason = format!(
-            "it needs itself through DT_NEEDED, which works from API {}",
-            first_level(rules::LOCAL_GROUP)
-        );
+        let reason =
+            format!("it needs itself through DT_NEEDED, which works from API {}", rules::LOCAL_GROUP.start());
         let defect = Defect::refused(message, reason, "merge the libraries of the cycle, or break it");
         self.fail(place, self.library(node).file_name(), defect);
     }

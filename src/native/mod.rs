@@ -62,8 +62,3 @@ impl Conditions {
 fn base_name(path: &str) -> &str {
     path.rsplit('/').next().unwrap_or(path)
 }
-
-/// The first level of a behaviour, for telling users where it starts.
-fn first_level(levels: Levels) -> Api {
-    levels.iter().next().unwrap_or_default()
-}

@@ -67,6 +67,11 @@ impl Levels {
     pub fn iter(self) -> impl DoubleEndedIterator<Item = Api> + Clone {
         (Api::OLDEST.0..=Api::NEWEST.0).map(Api).filter(move |api| api.has(self))
     }
+
+    /// Where a behaviour starts: the oldest of [`Self::iter`], or the default release if there is none.
+    pub(crate) fn start(self) -> Api {
+        self.iter().next().unwrap_or_default()
+    }
 }
 
 impl BitAnd for Levels {

@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 
 use crate::{Folder, common};
 
-const STALE: &str = "testdata/native/stale-profile.apk";
+const STALE: &str = "testdata/conformance/dexopt/profile-stale-for-second-dex/app.apk";
 
 fn field(arguments: &str, name: &str) -> Value {
     common::dexload(&format!("dexopt {arguments} --format json")).records()[0][name].clone()

@@ -18,7 +18,10 @@ struct Folder(tempfile::TempDir);
 impl Folder {
     fn new(libraries: &[(&str, Lib<'_>)]) -> Self {
         let folder = Self(tempfile::tempdir().unwrap());
-        folder.write("app.apk", &fs::read(common::root("testdata/native/misnamed.apk")).unwrap());
+        folder.write(
+            "app.apk",
+            &fs::read(common::root("testdata/conformance/native/jni-underscores/plain.apk")).unwrap(),
+        );
         fs::create_dir(folder.0.path().join("libs")).unwrap();
         libraries.iter().for_each(|(name, library)| folder.write(&format!("libs/{name}"), &library.bytes()));
         folder.describe("");

@@ -74,7 +74,7 @@ impl LoadersFile {
     /// The first level that has every constructor that the file calls, unless all levels do.
     pub fn first_level(&self) -> Option<u32> {
         let needs = self.loaders.iter().flat_map(|loader| needs(&loader.spec));
-        needs.filter_map(|(_, levels)| levels.iter().next()).max().map(Api::level)
+        needs.map(|(_, levels)| levels.start().level()).max()
     }
 
     /// Adds the loaders as they are written, and returns the one that is asked by default.
@@ -83,7 +83,7 @@ impl LoadersFile {
         draft.target_sdk = self.target_sdk;
         for loader in &self.loaders {
             if let Some((feature, levels)) = needs(&loader.spec).find(|&(_, levels)| !api.has(levels)) {
-                let first = levels.iter().next().unwrap_or_default();
+                let first = levels.start();
                 return Err(self
                     .error(loader, format!("{feature} needs API {first} or later, and this is API {api}")));
             }
