@@ -50,7 +50,7 @@ impl Iterator for EncodedArray<'_> {
     }
 }
 
-fn read(rest: &mut Cursor<'_>, depth: usize) -> Option<EncodedValue> {
+pub(super) fn read(rest: &mut Cursor<'_>, depth: usize) -> Option<EncodedValue> {
     if rest.is_empty() || depth > limits::dex::VALUE_DEPTH {
         return None;
     }

@@ -1,0 +1,5 @@
+package life;
+
+class Broken {
+    static int share = 100 / Integer.parseInt("0");
+}
