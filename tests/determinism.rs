@@ -18,10 +18,10 @@ const DEMO: [&str; 11] = [
     "loaders app.apk",
     "cast app.apk com.Foo java.io.Serializable",
     "find-resource app.apk config/demo.properties --all",
-    "find-library ../native/prebuilt.apk",
+    "find-library ../conformance/native/page-16k-prebuilt-dependency/app.apk",
     "resolve app.apk com.example.demo.MainActivity",
     "verify app.apk",
-    "dexopt ../native/stale-profile.apk",
+    "dexopt ../conformance/dexopt/profile-stale-for-second-dex/app.apk",
     "check app.apk --notes --full",
 ];
 
