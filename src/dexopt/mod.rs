@@ -101,7 +101,7 @@ impl<'a> Dexopt<'a> {
                     loader,
                     index,
                     element,
-                    apk: installed_apk(loaders, element),
+                    apk: loaders.installed_apk(element),
                     profile,
                 });
             }
@@ -135,12 +135,6 @@ impl<'a> Dexopt<'a> {
     pub fn records(&self) -> Vec<DexoptRecord<'a>> {
         self.subjects.iter().map(Subject::record).collect()
     }
-}
-
-fn installed_apk<'a>(loaders: &'a ClassLoaders, element: &Element) -> Option<(&'a InstalledApp, &'a Apk)> {
-    let input = element.input.as_ref()?;
-    let mut apps = loaders.iter().flat_map(|loader| &loader.spec.apps).filter(|app| app.is_installed);
-    apps.find_map(|app| Some((&**app, &**app.apks.iter().find(|apk| Arc::ptr_eq(&apk.input, input))?)))
 }
 
 impl<'a> Subject<'a> {

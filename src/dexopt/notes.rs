@@ -13,10 +13,22 @@ const INSTALLER: Descriptor<'_> = Descriptor::of("Landroidx/profileinstaller/Pro
 impl Subject<'_> {
     pub(super) fn hints(&self, coverage: Option<&[DexCoverage]>) -> Vec<Hint> {
         let hints = match self.is_installed() {
-            true => [self.debuggable(), self.stale(coverage), self.profile_delivery(), self.no_context()],
+            true => [
+                self.assumed().or(self.debuggable()),
+                self.stale(coverage),
+                self.profile_delivery(),
+                self.no_context(),
+            ],
             false => [self.at_load(), self.optimized_directory(), self.unused_profile(), self.no_context()],
         };
         hints.into_iter().flatten().collect()
+    }
+
+    fn assumed(&self) -> Option<Hint> {
+        let text = "no manifest says that it is installed, so that is assumed";
+        let fix =
+            "if the app loads it while it runs, name it with --patch, or in a loaders.toml as type \"dex\"";
+        self.apk.is_none().then(|| Hint::new("assumed-installed", text).fix(fix))
     }
 
     fn debuggable(&self) -> Option<Hint> {

@@ -1,8 +1,11 @@
 //! Class loader context strings, which tie compiled code to the loaders that it was compiled for.
 
+use std::sync::Arc;
+
 use super::element::file_path;
-use super::{ClassLoader, ClassLoaders, ElementKind, LoaderId, LoaderKind};
+use super::{ClassLoader, ClassLoaders, Element, ElementKind, LoaderId, LoaderKind};
 use crate::limits;
+use crate::package::{Apk, InstalledApp};
 
 impl ClassLoaders {
     /// ART's encoding of `loader` and its ancestors, without checksums: `DLC[a.jar];PCL[app.apk]`.
@@ -15,6 +18,13 @@ impl ClassLoaders {
             Encoder { loaders: self, text: String::new(), loaders_left: limits::classes::DELEGATION_DEPTH };
         encoder.chain(loader, before)?;
         Some(encoder.text)
+    }
+
+    /// The installed app that `element` is part of, and which of its APKs it is.
+    pub fn installed_apk(&self, element: &Element) -> Option<(&InstalledApp, &Apk)> {
+        let input = element.input.as_ref()?;
+        let mut apps = self.iter().flat_map(|loader| &loader.spec.apps).filter(|app| app.is_installed);
+        apps.find_map(|app| Some((&**app, &**app.apks.iter().find(|apk| Arc::ptr_eq(&apk.input, input))?)))
     }
 }
 
@@ -56,13 +66,18 @@ impl Encoder<'_> {
             LoaderKind::Boot | LoaderKind::Jvm => return None,
         };
         let mut entries = Vec::new();
-        for element in loader.path_list.elements.iter().take(before.unwrap_or(usize::MAX)) {
+        let elements = &loader.path_list.elements;
+        let is_apk = |element: &Element| self.loaders.installed_apk(element).is_some();
+        // The installer writes an APK's context: it knows of no patch, and lists splits without code too.
+        let by_installer = before.and_then(|index| elements.get(index)).is_some_and(is_apk);
+        for element in elements.iter().take(before.unwrap_or(usize::MAX)) {
             match element.kind {
+                _ if by_installer && element.is_patch => {}
                 ElementKind::InMemory => {
                     entries.extend(element.sources.clone().map(|_| "<unknown>".to_owned()))
                 }
                 ElementKind::UnknownLibrary(_) => entries.push(element.path.clone()),
-                _ if element.sources.is_empty() => {}
+                _ if element.sources.is_empty() && !(by_installer && is_apk(element)) => {}
                 _ => entries.push(file_path(&element.path)),
             }
         }

@@ -13,6 +13,7 @@ use super::{PathEntry, Plan, SourceId};
 use crate::boot::{BootClassPath, ClassPathEntry};
 use crate::input::{self, DexFiles, Dropped, Input};
 use crate::java::Throwable;
+use crate::package::libraries_in_jar;
 use crate::platform::{DALVIK, Levels, loading};
 use crate::{Error, limits};
 
@@ -163,7 +164,7 @@ impl<'a> Builder<'a> {
                 ElementKind::PlatformLibrary,
                 on_device(name),
                 None,
-                [SourceKind::Library(name.clone())],
+                libraries_in_jar(name, self.plan.device.api).map(|name| SourceKind::Library(name.into())),
             ),
             PathEntry::UnknownLibrary { name, required: true } => {
                 self.push(ElementKind::UnknownLibrary(name.clone()), on_device(name), None, [])

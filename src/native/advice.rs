@@ -5,8 +5,9 @@ use std::collections::BTreeSet;
 use super::search::Search;
 use super::{FailureKind, base_name, system};
 use crate::loader::ClassLoaders;
-use crate::package::NativeEntry;
-use crate::platform::{install, native as rules};
+use crate::package::{Apk, NativeEntry};
+use crate::platform::install;
+use crate::platform::native::{self as rules, library_name, map_library_name};
 
 /// A clause about the library, and an imperative one.
 type Advice = (String, String);
@@ -31,6 +32,8 @@ pub(super) fn missing(
         .or_else(|| miss.other_abis())
         .or_else(|| miss.elsewhere(loaders))
         .or_else(|| miss.of_the_system())
+        .or_else(|| miss.versioned())
+        .or_else(|| miss.misplaced())
         .or_else(|| miss.misnamed().filter(|_| !is_needed))
         .unwrap_or_else(|| miss.absent());
     (FailureKind::Missing, advice)
@@ -165,19 +168,60 @@ impl Miss<'_> {
         })
     }
 
+    /// `libx.so.1`, as desktop builds name themselves.
+    fn versioned(&self) -> Option<Advice> {
+        let plain = format!("{}.so", self.name.split_once(".so.")?.0);
+        if system::platform_library(&plain, self.search.on.abi).is_some() {
+            let reason = "that is its name on desktop Linux".to_owned();
+            return Some((reason, "build what needs it with the NDK".to_owned()));
+        }
+        let file = self.search.loader.path_list.find_library(&plain)?;
+        let reason =
+            format!("the app has {}, but the linker looks for the name with the version", file.path());
+        Some((reason, format!("link it with -Wl,-soname,{plain}, then link what needs it again")))
+    }
+
+    /// The app ships a file of that name where nothing looks.
+    fn misplaced(&self) -> Option<Advice> {
+        let (name, abi) = (self.name, self.search.on.abi);
+        let wanted = format!("lib/{abi}/{name}");
+        self.search.loader.spec.apps.iter().find_map(|app| {
+            let holds = |apk: &Apk| apk.archive.get(&wanted).is_some();
+            if let Some(split) = app.left_out.iter().find(|apk| holds(apk)) {
+                let reason = format!("it is in {}, a split that is not installed", split.path());
+                return Some((
+                    reason,
+                    "install that split first, or move the library to the base".to_owned(),
+                ));
+            }
+            if let Some(split) = app.apks[1..].iter().find(|apk| app.isolated_splits.is_some() && holds(apk))
+            {
+                let reason = format!("it is in {}, and isolated splits are on no native path", split.path());
+                return Some((
+                    reason,
+                    "set android:extractNativeLibs=\"true\", and load it from the base".to_owned(),
+                ));
+            }
+            let (apk, entry) =
+                app.apks.iter().find_map(|apk| Some((apk.path(), apk.stray_library(name)?)))?;
+            let reason = format!("{apk}!/{entry} is not directly under lib/ABI/, so it is not installed");
+            Some((reason, format!("package it as {wanted}")))
+        })
+    }
+
     /// `loadLibrary("libx.so")`, or a slip in the name.
     fn misnamed(&self) -> Option<Advice> {
-        let asked = short_name(self.name)?;
+        let asked = library_name(self.name)?;
         let stem = asked.strip_suffix(".so").unwrap_or(asked);
         let exists =
-            |name: &&str| self.search.loader.path_list.find_library(&format!("lib{name}.so")).is_some();
+            |name: &&str| self.search.loader.path_list.find_library(&map_library_name(name)).is_some();
         if let Some(meant) = [Some(stem), stem.strip_prefix("lib")].into_iter().flatten().find(exists) {
             let reason = "loadLibrary adds `lib` and `.so` itself".to_owned();
             return Some((reason, format!("call System.loadLibrary(\"{meant}\")")));
         }
         let typed = stem.to_lowercase();
         let likeness = |name: &str, edits: usize| 1.0 - edits as f64 / name.len().max(stem.len()) as f64;
-        let names = self.entries().filter_map(|entry| short_name(&entry.file_name));
+        let names = self.entries().filter_map(|entry| library_name(&entry.file_name));
         // Two names are at least as many edits apart as their lengths are.
         let alike = names
             .filter(|name| likeness(name, name.len().abs_diff(stem.len())) >= NEAR)
@@ -197,13 +241,6 @@ impl Miss<'_> {
                 "the NDK's C++ runtime is not part of Android",
                 format!("package the NDK's {name}, or link with -static-libstdc++"),
             )
-        } else if name.contains(".so.")
-            && name
-                .split('.')
-                .next()
-                .is_some_and(|stem| system::platform_library(&format!("{stem}.so"), abi).is_some())
-        {
-            ("that is its name on desktop Linux", "build what needs it with the NDK".to_owned())
         } else if !is_app {
             (
                 "it is in no folder of the loader's library path",
@@ -222,8 +259,4 @@ impl Miss<'_> {
         };
         (reason.to_owned(), fix)
     }
-}
-
-fn short_name(file_name: &str) -> Option<&str> {
-    file_name.strip_prefix("lib")?.strip_suffix(".so")
 }

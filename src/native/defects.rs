@@ -124,7 +124,7 @@ impl Inspection<'_> {
     fn identity(&self) -> Option<Defect> {
         let (header, length) = (&self.image.header, self.image.bytes.len() as u64);
         let not_a_library = |text: &str| {
-            let fix = "replace it with the real library; a data file named so is harmless until it is loaded";
+            let fix = "package the real library in its place";
             self.refuse(text, "it is not an ELF shared object", fix)
         };
         if length < self.size(52, 64) {

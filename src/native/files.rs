@@ -30,6 +30,11 @@ impl Library {
     pub fn file_name(&self) -> &str {
         base_name(self.path())
     }
+
+    /// Whether it does not even start as an ELF file does.
+    pub fn is_data(&self) -> bool {
+        !self.elf.image.bytes.starts_with(&object::elf::ELFMAG)
+    }
 }
 
 /// What tells files apart on the device, where an extracted copy is not its zip entry.

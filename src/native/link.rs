@@ -1,7 +1,6 @@
 //! Judges a dependency tree as the dynamic linker would: its edges, its files and their symbols.
 
 use std::rc::Rc;
-use std::sync::Arc;
 
 use foldhash::HashSet;
 
@@ -9,10 +8,8 @@ use super::defects::{self, Defect, Effect, Stage};
 use super::order::{Order, Place, Step};
 use super::outcome::unsatisfied;
 use super::search::Search;
-use super::{
-    Edge, Failure, Library, LibraryLoad, Remark, SystemLibrary, Target, Tree, advice, base_name, system,
-};
-use crate::elf::Import;
+use super::symbols::Scope;
+use super::{Edge, Failure, Library, LibraryLoad, Remark, SystemLibrary, Target, Tree, advice, base_name};
 use crate::limits::native as limits;
 use crate::loader::ClassLoaders;
 use crate::platform::{DALVIK, native as rules};
@@ -41,38 +38,6 @@ struct Judge<'a> {
     reached_by: Vec<Place>,
     group_scope: Option<Rc<Scope<'a>>>,
     load: &'a mut LibraryLoad,
-}
-
-/// Where a library's imports are looked for.
-struct Scope<'a> {
-    libraries: Vec<&'a Library>,
-    system: Vec<SystemLibrary>,
-}
-
-impl<'a> Scope<'a> {
-    /// The `global` libraries, the `nodes`, and the system libraries that `requesters` need.
-    ///
-    /// `None` if one that belongs in it is absent or unreadable, and might have any symbol.
-    fn new(
-        tree: &'a Tree,
-        global: &'a [Arc<Library>],
-        nodes: impl Iterator<Item = usize>,
-        requesters: impl Iterator<Item = usize>,
-    ) -> Option<Rc<Self>> {
-        let mut libraries: Vec<&Library> = global.iter().map(|library| &**library).collect();
-        for node in nodes.map(|node| &tree.nodes[node]) {
-            libraries.push(node.is_readable.then_some(&node.library)?);
-        }
-        let mut system = Vec::new();
-        for edge in requesters.flat_map(|node| &tree.nodes[node].needed) {
-            match edge.target {
-                Target::System(library) if !system.contains(&library) => system.push(library),
-                Target::System(_) | Target::Node(_) => {}
-                Target::Inaccessible | Target::Unknown | Target::Missing => return None,
-            }
-        }
-        Some(Rc::new(Self { libraries, system }))
-    }
 }
 
 impl<'a> Judge<'a> {
@@ -209,10 +174,8 @@ impl<'a> Judge<'a> {
     fn file(&mut self, node: usize, stage: Stage) {
         let (library, label) = (self.library(node), self.label(node, stage));
         let mut found = defects::find(&library.elf, label, stage, self.search.on);
-        if stage == Stage::Link
-            && let Some(scope) = self.scope(node)
-        {
-            found.extend(self.version_sources(node, label).or_else(|| self.symbols(library, label, &scope)));
+        if stage == Stage::Link {
+            found.extend(self.symbols(node, label));
         }
         for defect in found {
             // Damage to one header shows in several checks.
@@ -222,6 +185,16 @@ impl<'a> Judge<'a> {
                 self.fail(self.reached_by[node], library.file_name(), defect);
             }
         }
+    }
+
+    fn symbols(&mut self, node: usize, label: &str) -> Option<Defect> {
+        let scope = self.scope(node)?;
+        if let Some(defect) = self.version_sources(node, label) {
+            return Some(defect);
+        }
+        let imports = scope.resolve(self.library(node), self.search.on);
+        self.load.doubts.extend(imports.doubt());
+        imports.defect(label)
     }
 
     /// The whole tree and the global group; before there were groups, a library and what it names itself.
@@ -253,51 +226,5 @@ impl<'a> Judge<'a> {
             format!("it wants symbol versions from {source}, and none of its dependencies has that SONAME"),
             "link it again; renaming a library or its DT_NEEDED entry afterwards is not enough",
         ))
-    }
-
-    fn symbols(&mut self, library: &Library, label: &str, scope: &Scope<'_>) -> Option<Defect> {
-        let versioned = self.search.on.has(rules::SYMBOL_VERSIONS);
-        let is_defined = |import: &&Import| {
-            let symbol = import.symbol(versioned);
-            system::is_global(&import.name)
-                || scope.libraries.iter().any(|library| library.elf.exports(&symbol))
-        };
-        let (possible, missing): (Vec<_>, Vec<_>) = (library.elf.imports.iter())
-            .filter(|import| !is_defined(import))
-            .partition(|import| scope.system.iter().any(|system| system.may_export(&import.name)));
-        self.doubt_imports(library, &possible, scope);
-        let symbol = &missing.first()?.name;
-        let name = String::from_utf8_lossy(symbol);
-        let others =
-            if missing.len() > 1 { format!(" and {} more", missing.len() - 1) } else { String::new() };
-        let fix = if system::is_ndk_cxx(symbol) {
-            "ship the libc++_shared.so of the newest NDK that any of the libraries was built with, \
-             and link against it"
-        } else {
-            "link it against the library that defines the symbol; -Wl,--no-undefined finds this at build time"
-        };
-        Some(Defect::refused(
-            format!("cannot locate symbol \"{name}\" referenced by \"{label}\"..."),
-            format!("it imports {name}{others}, which no library in its scope defines"),
-            fix,
-        ))
-    }
-
-    /// A symbol's version tells where the build found it. If that is the app's, the system hardly has it.
-    fn doubt_imports(&mut self, library: &Library, left_to_system: &[&Import], scope: &Scope<'_>) {
-        let sources = &library.elf.version_sources;
-        let is_own = |source| scope.libraries.iter().any(|other| other.elf.soname.as_ref() == Some(source));
-        let own: Vec<bool> = sources.iter().map(is_own).collect();
-        let lost = left_to_system
-            .iter()
-            .find_map(|import| Some((import, import.source.filter(|&source| own[source])?)));
-        if let Some((import, source)) = lost {
-            let (name, source) = (String::from_utf8_lossy(&import.name), &sources[source]);
-            let text = format!(
-                "it was linked against a {source} that had {name}, which the packaged one lacks; \
-                 the load fails unless a system library has that symbol"
-            );
-            self.load.doubts.push(Remark::new(library.file_name(), text));
-        }
     }
 }

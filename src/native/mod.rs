@@ -8,6 +8,7 @@
 mod advice;
 mod defects;
 mod files;
+mod java;
 mod jni;
 mod link;
 mod order;
@@ -15,6 +16,7 @@ mod outcome;
 mod pages;
 mod process;
 mod search;
+mod symbols;
 mod system;
 mod tree;
 

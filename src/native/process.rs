@@ -1,4 +1,4 @@
-//! The Java side of loading a library, and what one process remembers of it.
+//! Loading a library from the Java call on, and what one process remembers of it.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -10,16 +10,12 @@ use super::files::{FileId, file_id};
 use super::outcome::unsatisfied;
 use super::search::{Located, Namespace, Search};
 use super::{
-    Binding, Conditions, FailureKind, JniLibraries, LibraryFiles, LibraryLoad, NativeMethod, Remark, Tree,
-    advice, base_name, jni, link, system,
+    Binding, Conditions, JniLibraries, Library, LibraryFiles, LibraryLoad, NativeMethod, Tree, advice,
+    base_name, java, jni, link, system,
 };
 use crate::Error;
-use crate::java::Throwable;
-use crate::loader::{ClassLoader, ClassLoaders, FoundLibrary, LoaderId, LoaderKind, NativeSource};
-use crate::platform::{DALVIK, PageSize, native as rules};
-
-/// `mapLibraryName` has a buffer of fixed size.
-const LONGEST_NAME: usize = 240;
+use crate::loader::{ClassLoader, ClassLoaders, FoundLibrary, LoaderId};
+use crate::platform::{PageSize, native as rules};
 
 /// The native libraries of one emulated process. It is cheap to make.
 ///
@@ -56,8 +52,8 @@ impl<'a> NativeProcess<'a> {
 
     /// `System.loadLibrary(name)`, called by a class that `loader` defined.
     pub fn load_library(&mut self, loader: LoaderId, name: &str) -> Result<LibraryLoad, Error> {
-        let mut load = LibraryLoad::new(loader, format!("lib{name}.so"));
-        if self.admits(&self.loaders[loader], name, &mut load) {
+        let mut load = LibraryLoad::new(loader, rules::map_library_name(name));
+        if java::admits_name(&self.loaders[loader], name, self.on, &mut load) {
             self.find_and_load(name, load)
         } else {
             Ok(load)
@@ -88,7 +84,7 @@ impl<'a> NativeProcess<'a> {
         // Where it has no say, a vendor's library may still be in a directory that Java searches.
         let is_vendors = system::platform_library(&file_name, self.on.abi).is_none()
             && matches!(located, Located::System(_));
-        match self.miss_text(loader, name, &file_name).filter(|_| !is_vendors) {
+        match java::miss_text(loader, name, &file_name, self.on).filter(|_| !is_vendors) {
             None => self.dlopen(&file_name, located, load),
             Some(text) => {
                 let (kind, advice) = advice::missing(&file_name, false, search, self.loaders);
@@ -101,11 +97,7 @@ impl<'a> NativeProcess<'a> {
     /// `System.load(path)`. A path into the app's own data is for the device to know.
     pub fn load(&mut self, loader: LoaderId, path: &str) -> Result<LibraryLoad, Error> {
         let mut load = LibraryLoad::new(loader, base_name(path).to_owned());
-        if !path.starts_with('/') && self.on.has(rules::NAMES_ARE_CHECKED) {
-            let error = unsatisfied(format!("Expecting an absolute path of the library: {path}"));
-            let advice =
-                ("System.load takes an absolute path".into(), "call System.loadLibrary with its name".into());
-            load.fail(FailureKind::Missing, error, advice);
+        if !java::admits_path(path, self.on, &mut load) {
             return Ok(load);
         }
         self.make_namespace(loader);
@@ -122,7 +114,10 @@ impl<'a> NativeProcess<'a> {
         let mut load = LibraryLoad::new(loader, base_name(&path).to_owned());
         load.path = Some(path.clone());
         match self.owners.get(&id) {
-            Some(&owner) if owner != loader => return Ok(self.taken(&path, owner, load)),
+            Some(&owner) if owner != loader => {
+                java::refuse_taken(&path, &self.loaders[owner], &self.loaders[loader], self.on, &mut load);
+                return Ok(load);
+            }
             owner => load.was_loaded = owner.is_some(),
         }
         self.make_namespace(loader);
@@ -144,74 +139,9 @@ impl<'a> NativeProcess<'a> {
         self.jni.get(&loader)
     }
 
-    /// The checks that come before any search.
-    fn admits(&self, loader: &ClassLoader, name: &str, load: &mut LibraryLoad) -> bool {
-        let (error, reason, fix) = if loader.kind() == LoaderKind::Jvm {
-            let text =
-                "a desktop JVM leaves libraries to its operating system, which dexload does not emulate";
-            load.doubts.push(Remark::new(&load.file_name, text.to_owned()));
-            return false;
-        } else if let Some(error) = &loader.construction_error {
-            (Throwable::clone(error), "the loader cannot be constructed", "fix what its constructor throws")
-        } else if name.contains('/') && self.on.has(rules::NAMES_ARE_CHECKED) {
-            let error = unsatisfied(format!("Directory separator should not appear in library name: {name}"));
-            (error, "loadLibrary takes a name, not a path", "pass `x` for libx.so, or call System.load")
-        } else if name.encode_utf16().count() > LONGEST_NAME {
-            (
-                Throwable::new(Throwable::ILLEGAL_ARGUMENT, "name too long"),
-                "its name is too long",
-                "shorten it",
-            )
-        } else {
-            return true;
-        };
-        load.fail(FailureKind::Missing, error, (reason.to_owned(), fix.to_owned()));
-        false
-    }
-
     fn is_in_system_directory(&self, file_name: &str) -> bool {
         let library = system::platform_library(file_name, self.on.abi);
         library.is_some_and(|library| self.on.has(library.present - library.in_module))
-    }
-
-    /// What Java throws when `findLibrary` has nothing; `None` where it asks the linker instead.
-    fn miss_text(&self, loader: &ClassLoader, name: &str, file_name: &str) -> Option<String> {
-        let is_platform_class = matches!(loader.kind(), LoaderKind::Path | LoaderKind::DelegateLast)
-            && loader.spec.lookup.is_none();
-        if loader.kind() == LoaderKind::Boot {
-            let system = loader
-                .path_list
-                .native_path
-                .iter()
-                .filter(|path| matches!(path.source, NativeSource::System));
-            let tried: Vec<_> = system.map(|path| format!("{}/{file_name}", path.text)).collect();
-            let text = format!("Library {name} not found; tried [{}]", tried.join(", "));
-            self.on.has(rules::BOOT_CALLER_SCANS_PATH).then_some(text)
-        } else if self.on.has(DALVIK) {
-            Some(format!("Couldn't load {name} from loader {loader}: findLibrary returned null"))
-        } else {
-            let asks_linker = is_platform_class && self.on.has(rules::MISS_GOES_TO_LINKER);
-            (!asks_linker).then(|| format!("{loader} couldn't find \"{file_name}\""))
-        }
-    }
-
-    fn taken(&self, path: &str, owner: LoaderId, mut load: LibraryLoad) -> LibraryLoad {
-        let [first, second] = [owner, load.loader].map(|id| match self.on.has(rules::OWNER_IS_DESCRIBED) {
-            true => format!("<address>({})", self.loaders[id]),
-            false => "<address>".to_owned(),
-        });
-        let text = match self.on.has(DALVIK) {
-            true => "unknown failure".to_owned(),
-            false => format!(
-                "Shared library \"{path}\" already opened by ClassLoader {first}; \
-                 can't open in ClassLoader {second}"
-            ),
-        };
-        let reason =
-            format!("loader {} has opened it, and a path belongs to one loader", self.loaders[owner].name());
-        let fix = "load it in one loader only, or give each loader a copy at a path of its own".to_owned();
-        load.fail(FailureKind::Taken, unsatisfied(text), (reason, fix));
-        load
     }
 
     /// What the linker opens for a path. Before SONAMEs, any loaded library of that base name would do.
@@ -271,7 +201,7 @@ impl<'a> NativeProcess<'a> {
     }
 }
 
-fn remember(namespace: &mut Namespace, name: Option<&str>, library: Arc<super::Library>) {
+fn remember(namespace: &mut Namespace, name: Option<&str>, library: Arc<Library>) {
     namespace.files.insert(file_id(&library.file));
     if library.elf.image.has_flag(DT_FLAGS_1, DF_1_GLOBAL.0) {
         namespace.global_group.push(library.clone());

@@ -39,7 +39,7 @@ pub enum SystemLibrary {
 }
 
 pub(super) fn platform_library(file_name: &str, abi: Abi) -> Option<&'static PlatformLibrary> {
-    let name = file_name.strip_prefix("lib")?.strip_suffix(".so")?;
+    let name = rules::library_name(file_name)?;
     let fits = abi == Abi::Arm64V8a || !name.contains("aarch64");
     PLATFORM_LIBRARIES.iter().find(|library| library.name == name && fits)
 }

@@ -1,5 +1,6 @@
 //! One APK, or one module of an app bundle, with its manifest.
 
+use std::collections::BTreeMap;
 use std::sync::{Arc, OnceLock};
 
 use crate::Error;
@@ -19,6 +20,7 @@ pub struct Apk {
     /// [`Encoding::Proto`] for a bundle's module.
     pub encoding: Encoding,
     resources: OnceLock<Option<ResourceTable>>,
+    stray_libraries: OnceLock<BTreeMap<String, String>>,
 }
 
 impl Apk {
@@ -28,8 +30,8 @@ impl Apk {
             return Ok(None);
         };
         let (input, archive) = (input.clone(), archive.clone());
-        let mut apk =
-            Self { input, archive, manifest: Manifest::default(), encoding, resources: OnceLock::new() };
+        let (manifest, resources, stray_libraries) = Default::default();
+        let mut apk = Self { input, archive, manifest, encoding, resources, stray_libraries };
         let parsed = apk.xml(MANIFEST)?.and_then(|document| Manifest::parse(&document, &|| apk.resources()));
         let parsed = apk.within_limits(MANIFEST, parsed)?;
         apk.manifest = parsed.unwrap_or_else(|error| Manifest::unreadable(&error.to_string()));
@@ -67,6 +69,17 @@ impl Apk {
         };
         let read = || ResourceTable::parse(self.archive.read(self.archive.get(name)?).ok()?, self.encoding);
         self.resources.get_or_init(read).as_ref()
+    }
+
+    /// The entry of a `.so` file with this name that lies where the installer does not look.
+    pub fn stray_library(&self, file_name: &str) -> Option<&str> {
+        let index = || {
+            let names = self.archive.entries().filter_map(|entry| str::from_utf8(entry.name()).ok());
+            let is_installed = |name: &str| name.starts_with("lib/") && name.matches('/').count() == 2;
+            let strays = names.filter(|name| name.ends_with(".so") && !is_installed(name));
+            strays.map(|name| (name.rsplit('/').next().unwrap_or(name).to_owned(), name.to_owned())).collect()
+        };
+        self.stray_libraries.get_or_init(index).get(file_name).map(String::as_str)
     }
 
     /// The split's name; `None` for a base APK.

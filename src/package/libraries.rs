@@ -99,6 +99,12 @@ impl InstalledApp {
     }
 }
 
+/// The boot table's libraries whose classes are in the jar of `name`: the test runner once held the mocks.
+pub fn libraries_in_jar(name: &str, api: Api) -> impl Iterator<Item = &str> {
+    let holds_mocks = name == TEST_RUNNER && is_later_than(api, TEST_MOCK);
+    [name].into_iter().chain(holds_mocks.then_some(TEST_MOCK))
+}
+
 /// The package manager keeps a list of each, and joins them in this order.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Rank {
@@ -120,7 +126,7 @@ fn add_implied(declared: &mut IndexMap<String, Rank>, api: Api, target_sdk: u32)
         (TEST_MOCK, runner, api.has(install::TEST_MOCK_FIRST)),
         (TEST_BASE, by_target(TEST_BASE).or(runner), true),
     ] {
-        if let Some(rank) = rank.filter(|_| !is_listed(&ARRIVALS, name, |since| !api.has(since)))
+        if let Some(rank) = rank.filter(|_| !is_later_than(api, name))
             && !declared.contains_key(name)
         {
             declared.shift_insert(if goes_first { 0 } else { declared.len() }, name.to_owned(), rank);
@@ -129,19 +135,30 @@ fn add_implied(declared: &mut IndexMap<String, Rank>, api: Api, target_sdk: u32)
 }
 
 fn lacks(name: &str, api: Api, supplied: &DeviceLibraries) -> bool {
-    supplied.get(name).map_or_else(|| is_listed(&ARRIVALS, name, |since| !api.has(since)), Vec::is_empty)
+    supplied.get(name).map_or_else(|| is_later_than(api, name), Vec::is_empty)
 }
 
-fn is_listed(list: &[(&str, Levels)], name: &str, applies: impl Fn(Levels) -> bool) -> bool {
-    list.iter().any(|&(listed, levels)| listed == name && applies(levels))
+fn is_later_than(api: Api, name: &str) -> bool {
+    ARRIVALS.iter().any(|&(listed, levels)| listed == name && !api.has(levels))
 }
 
 impl SharedLibrary {
+    /// Whether the device is taken to have it. An optional one of which nothing is known is not.
+    pub fn is_present(&self) -> bool {
+        self.required || !matches!(self.code, LibraryCode::Unknown)
+    }
+
+    /// The files of its code that are APKs, and so may hold native libraries.
+    pub fn apks(&self) -> impl Iterator<Item = &Arc<Input>> {
+        let files = if let LibraryCode::Supplied(files) = &self.code { &files[..] } else { &[] };
+        files.iter().filter(|file| file.path().ends_with(".apk"))
+    }
+
     /// `None` where a declaration of it is dropped.
     fn new(name: &str, required: bool, api: Api, supplied: &DeviceLibraries) -> Option<Self> {
         let known = table::library(name);
         let is_on_boot_path = known.is_some_and(|library| api.has(library.on_boot_path));
-        if is_on_boot_path || is_listed(&DROPPED, name, |levels| api.has(levels)) {
+        if is_on_boot_path || DROPPED.iter().any(|&(listed, levels)| listed == name && api.has(levels)) {
             return None;
         }
         let code = match (supplied.get(name), known) {

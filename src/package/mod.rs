@@ -13,6 +13,6 @@ mod splits;
 
 pub use apk::Apk;
 pub use installed::{InstalledApp, Refusal};
-pub use libraries::{DeviceLibraries, LibraryCode, SharedLibrary};
+pub use libraries::{DeviceLibraries, LibraryCode, SharedLibrary, libraries_in_jar};
 pub use native::{NativeEntry, process_abis};
 pub use shipped::Package;

@@ -8,6 +8,7 @@ use super::installed::{INVALID_APK, InstalledApp, Refusal};
 use crate::archive::Entry;
 use crate::input::Input;
 use crate::manifest::Encoding;
+use crate::platform::native::library_name;
 use crate::platform::{Abi, Device, Levels, PageSize, install};
 
 /// An entry `lib/ABI/file`.
@@ -35,7 +36,7 @@ impl NativeEntry {
     }
 
     fn is_named_as_library(&self) -> bool {
-        self.file_name.strip_prefix("lib").is_some_and(|rest| rest.ends_with(".so"))
+        library_name(&self.file_name).is_some()
     }
 
     fn is_aligned(&self, page_size: PageSize) -> bool {

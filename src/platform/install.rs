@@ -11,7 +11,7 @@ pub const SPLIT_REQUIRED: Levels = Levels::since(29);
 /// `android:requiredSplitTypes` names the splits that must be installed.
 pub const SPLIT_TYPES: Levels = Levels::since(33);
 /// A test's and its target's base APKs both come before any split.
-pub const TEST_BASES_FIRST: Levels = Levels::since(31);
+pub const TEST_BASES_FIRST: Levels = Levels::since(30);
 
 /// `android:classLoader` chooses the loader's class.
 pub const CLASS_LOADER_ATTRIBUTE: Levels = Levels::since(27);
@@ -55,6 +55,8 @@ pub const LIBRARIES_IN_APK: Levels = Levels::since(23);
 pub const ANY_LIBRARY_NAME: Levels = Levels::since(36);
 /// `android:pageSizeCompat` is read.
 pub const PAGE_SIZE_COMPAT: Levels = Levels::since(36);
+/// For an app that targets these levels too, a library that is an APK is on the native path.
+pub const LIBRARY_APKS: Levels = Levels::since(26);
 /// `/system/fake-libs` is on the native path of apps with an older target than this.
 pub const FAKE_LIBS: Levels = Levels::since(24);
 

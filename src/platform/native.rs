@@ -76,6 +76,16 @@ pub const MACHINE_IS_NAMED: Levels = Levels::since(27);
 /// So is the machine that was expected.
 pub const BOTH_MACHINES_ARE_NAMED: Levels = Levels::since(29);
 
+/// `System.mapLibraryName`: `libx.so` for `x`, whatever `x` is.
+pub fn map_library_name(name: &str) -> String {
+    format!("lib{name}.so")
+}
+
+/// The name under which `loadLibrary` finds a file, if there is one: `x` for `libx.so`.
+pub fn library_name(file_name: &str) -> Option<&str> {
+    file_name.strip_prefix("lib")?.strip_suffix(".so")
+}
+
 /// A library that Android itself ships.
 #[derive(Debug, PartialEq, Eq)]
 pub struct PlatformLibrary {
@@ -168,10 +178,13 @@ pub const PLATFORM_LIBRARIES: &[PlatformLibrary] = {
         Lib::exempt("vorbisidec", Levels::until(27)),
         Lib::private("androidfw", ALL),
         Lib::private("art", Levels::range(21, 28)),
+        Lib::private("camera_client", ALL),
         Lib::private("c++", Levels::since(21)),
+        Lib::private("corkscrew", Levels::until(20)),
         Lib::private("dvm", Levels::until(20)),
         Lib::private("hardware", ALL),
         Lib::private("hwui", ALL),
+        Lib::private("jpeg", ALL),
         Lib::private("media_jni", ALL),
         Lib::private("selinux", ALL),
         Lib::private("stagefright_foundation", ALL),

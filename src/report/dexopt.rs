@@ -3,6 +3,7 @@
 use super::outcome::{headline, hints};
 use super::{Text, Tone, counted};
 use crate::dexopt::{DexCoverage, DexoptRecord, ProfiledRecord};
+use crate::platform::Api;
 
 /// What a compiler filter comes to.
 fn meaning(filter: &str) -> &'static str {
@@ -15,7 +16,14 @@ fn meaning(filter: &str) -> &'static str {
     }
 }
 
-pub fn element(text: &mut Text, record: &DexoptRecord<'_>) {
+pub fn elements(text: &mut Text, records: &[DexoptRecord<'_>], api: Api) {
+    if records.is_empty() {
+        text.plain("nothing is on the dex path").faint(format_args!(" (API {api})")).end();
+    }
+    records.iter().for_each(|record| element(text, record));
+}
+
+fn element(text: &mut Text, record: &DexoptRecord<'_>) {
     let is_dalvik = record.runtime == "dalvik";
     let summary = match (record.dex_files, is_dalvik, record.jit) {
         (0, ..) => "no code",

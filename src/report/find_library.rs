@@ -7,7 +7,9 @@ use indexmap::{IndexMap, IndexSet};
 use super::outcome::{details, headline};
 use super::{Text, Tone, counted, tree_prefixes};
 use crate::platform::Api;
-use crate::runtime::{FileRecord, JniRecord, JniReport, LibraryRecord, NeededRecord};
+use crate::runtime::{
+    BindingKind, FileRecord, JniRecord, JniReport, LibraryRecord, NeededRecord, NeededStatus as Status,
+};
 
 /// How many orphans of one kind are named for one library.
 const ORPHANS_SHOWN: usize = 5;
@@ -27,7 +29,7 @@ pub fn load(text: &mut Text, record: &LibraryRecord<'_>) {
             || record.outcome.hints.iter().any(|hint| hint.text.contains(entry))
     };
     if let Some(entry) = record.abi_chosen_by.as_ref().filter(|entry| !is_said(entry)) {
-        text.labelled(2, "ABI", format_args!("{}, chosen for {entry}", record.abi));
+        text.labelled(2, "ABI", format_args!("{}, because the app has {entry}", record.abi));
     }
     if record.jni_onload {
         text.labelled(2, "JNI_OnLoad", "present, and taken to succeed");
@@ -40,17 +42,17 @@ pub fn load(text: &mut Text, record: &LibraryRecord<'_>) {
 
 /// The public system libraries of each library share one line, after its other dependencies.
 fn tree(text: &mut Text, needed: &[NeededRecord]) {
-    let mut lines: Vec<(usize, String, &str)> = vec![(0, String::new(), "")];
+    let mut lines: Vec<(usize, String, Status)> = vec![(0, String::new(), Status::App)];
     let mut system: Vec<Vec<&str>> = Vec::new();
     for edge in needed.iter().map(Some).chain([None]) {
         let depth = edge.map_or(0, |edge| edge.depth);
         while system.len() > depth {
             let (depth, names) = (system.len(), system.pop().unwrap_or_default());
-            lines.extend((!names.is_empty()).then(|| (depth, names.join(", "), "system")));
+            lines.extend((!names.is_empty()).then(|| (depth, names.join(", "), Status::System)));
         }
         system.resize(depth, Vec::new());
         match edge {
-            Some(edge) if edge.status == "system" => system[depth - 1].push(&edge.name),
+            Some(edge) if edge.status == Status::System => system[depth - 1].push(&edge.name),
             Some(edge) => lines.push((depth, edge.name.clone(), edge.status)),
             None => {}
         }
@@ -58,14 +60,15 @@ fn tree(text: &mut Text, needed: &[NeededRecord]) {
     let prefixes = tree_prefixes(&lines.iter().map(|line| line.0).collect::<Vec<_>>());
     for ((_, names, status), prefix) in lines.iter().zip(prefixes).skip(1) {
         text.indent(2).faint(prefix).plain(names);
-        match *status {
-            "app" => &mut *text,
-            "missing" => text.put(Tone::Bad, "  <- not found"),
-            "refused" => text.put(Tone::Bad, "  <- refused"),
-            "unknown" | "vendor" => text.put(Tone::Doubt, "  (the device's, if any)"),
-            "private" => text.put(Tone::Doubt, "  (private to the system)"),
-            "loaded" => text.faint("  (loaded before)"),
-            status => text.faint(format_args!("  ({status})")),
+        match status {
+            Status::App => &mut *text,
+            Status::Missing => text.put(Tone::Bad, "  <- not found"),
+            Status::Refused => text.put(Tone::Bad, "  <- refused"),
+            Status::Unknown | Status::Vendor => text.put(Tone::Doubt, "  (the device's, if any)"),
+            Status::Private => text.put(Tone::Doubt, "  (private to the system)"),
+            Status::Loaded => text.faint("  (loaded before)"),
+            Status::Repeated => text.faint("  (repeated)"),
+            Status::System => text.faint("  (system)"),
         }
         .end();
     }
@@ -80,8 +83,9 @@ pub fn table(text: &mut Text, records: &[FileRecord<'_>], api: Api) {
         if position > 0 {
             text.end();
         }
-        let loading = group.iter().filter(|record| record.load.outcome.ok == Some(true)).count();
-        let summary = format_args!(": {}, {loading} loadable", counted(group.len(), "library"));
+        let libraries = group.iter().filter(|record| !record.is_data);
+        let loading = libraries.clone().filter(|record| record.load.outcome.ok == Some(true)).count();
+        let summary = format_args!(": {}, {loading} loadable", counted(libraries.count(), "library"));
         text.strong(group[0].load.abi).plain(summary).faint(format_args!(" (API {api})")).end();
         let rows: Vec<_> = group.iter().map(row).collect();
         text.table(["LIBRARY", "LOADS", ">BYTES", "PACKING", "16 KB", "JNI"], &rows);
@@ -138,9 +142,9 @@ fn row(record: &FileRecord<'_>) -> [String; 6] {
     ];
     [
         record.load.library.clone(),
-        answer(record.load.outcome.ok, "maybe"),
+        if record.is_data { "data".to_owned() } else { answer(record.load.outcome.ok, "maybe") },
         record.size.map_or("-".to_owned(), |size| size.to_string()),
-        record.packing.unwrap_or("-").to_owned(),
+        record.packing.map_or("-".to_owned(), |packing| packing.to_string()),
         answer(fits_16_kb(record), "-"),
         jni.into_iter().flatten().collect::<Vec<_>>().join(", "),
     ]
@@ -150,12 +154,22 @@ pub fn jni(text: &mut Text, report: &JniReport<'_>, api: Api) {
     let count = |ok| report.methods.iter().filter(|method| method.outcome.ok == ok).count();
     let (bound, unbound, unknown) = (count(Some(true)), count(Some(false)), count(None));
     text.strong(counted(report.methods.len(), "native method"));
-    text.plain(format_args!(": {bound} bound, {unbound} unbound, {unknown} cannot tell"));
-    text.faint(format_args!(" (API {api})")).end();
-    for class in report.methods.chunk_by(|a, b| a.class == b.class) {
-        text.strong(&class[0].class).end();
-        class.iter().for_each(|method| binding(text, method));
+    if !report.methods.is_empty() {
+        text.plain(format_args!(": {bound} bound, {unbound} unbound, {unknown} cannot tell"));
     }
+    text.faint(format_args!(" (API {api})")).end();
+    // What needs attention comes first.
+    for ok in [Some(false), None, Some(true)] {
+        let methods: Vec<_> = report.methods.iter().filter(|method| method.outcome.ok == ok).collect();
+        for class in methods.chunk_by(|a, b| a.class == b.class) {
+            text.strong(&class[0].class).end();
+            class.iter().for_each(|method| binding(text, method));
+        }
+    }
+    jni_notes(text, report);
+}
+
+fn jni_notes(text: &mut Text, report: &JniReport<'_>) {
     for group in
         report.orphans.chunk_by(|a, b| (&a.library, a.is_table_entry) == (&b.library, b.is_table_entry))
     {
@@ -186,9 +200,11 @@ fn binding(text: &mut Text, record: &JniRecord) {
     let library = record.library.as_deref().unwrap_or_default();
     let how = match (record.binding, &record.symbol) {
         (_, Some(symbol)) => format!("{symbol} in {library}"),
-        ("table", _) if record.outcome.ok.is_some() => format!("a RegisterNatives table in {library}"),
-        ("table", _) => format!("a RegisterNatives table in {library}, for this class or another"),
-        ("possible", _) => format!("no export, but {library} may register it"),
+        (BindingKind::Table, _) if record.outcome.ok.is_some() => {
+            format!("a RegisterNatives table in {library}")
+        }
+        (BindingKind::Table, _) => format!("a RegisterNatives table in {library}, for this class or another"),
+        (BindingKind::Possible, _) => format!("no export, but {library} may register it"),
         _ => "unbound".to_owned(),
     };
     text.indent(2).plain(&record.method).plain(": ").put(Tone::of(record.outcome.ok), how).end();

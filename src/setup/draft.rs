@@ -4,10 +4,10 @@ use std::collections::BTreeMap;
 use std::ops::{Index, IndexMut};
 use std::sync::Arc;
 
+use super::paths::library_entries;
 use crate::Error;
-use crate::input::Input;
-use crate::loader::{LoaderId, LoaderKind, LoaderSpec, NativePath, NativeSource, PathEntry};
-use crate::package::{DeviceLibraries, InstalledApp, LibraryCode, Package, SharedLibrary, process_abis};
+use crate::loader::{LoaderId, LoaderKind, LoaderSpec};
+use crate::package::{DeviceLibraries, InstalledApp, Package, SharedLibrary, process_abis};
 use crate::platform::{Abi, Device};
 
 pub const BOOT: &str = "boot";
@@ -26,32 +26,6 @@ pub struct Draft<'a> {
     names: BTreeMap<String, LoaderId>,
     /// A process has one loader for a library, however many use it.
     library_loaders: BTreeMap<String, LoaderId>,
-}
-
-pub fn entries(inputs: &[Arc<Input>]) -> Vec<PathEntry> {
-    inputs.iter().cloned().map(PathEntry::Input).collect()
-}
-
-/// The dex path of a library.
-pub fn library_entries(library: &SharedLibrary) -> Vec<PathEntry> {
-    let name = library.name.clone();
-    match &library.code {
-        LibraryCode::BootTable => vec![PathEntry::PlatformLibrary(name)],
-        LibraryCode::Supplied(inputs) => entries(inputs),
-        LibraryCode::Unknown => vec![PathEntry::UnknownLibrary { name, required: library.required }],
-    }
-}
-
-/// The directory that an app's or a plugin's native libraries are copied to.
-pub fn extracted_libraries(app: &Arc<InstalledApp>, abi: Abi) -> NativePath {
-    NativePath { text: app.native_library_dir(abi), source: NativeSource::Extracted(app.clone()) }
-}
-
-/// `app.apk!/lib/arm64-v8a`
-pub fn libraries_in_apk(input: &Arc<Input>, abi: Abi) -> NativePath {
-    let folder = format!("lib/{abi}");
-    let text = format!("{}!/{folder}", input.path());
-    NativePath { text, source: NativeSource::Zip { input: input.clone(), folder } }
 }
 
 impl<'a> Draft<'a> {

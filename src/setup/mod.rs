@@ -5,6 +5,7 @@ mod draft;
 mod files;
 mod loaders_file;
 mod options;
+mod paths;
 mod presets;
 
 use std::collections::BTreeSet;
@@ -25,7 +26,7 @@ use crate::input::{Cache, Input};
 use crate::loader::{LoaderId, LoaderKind, LoaderSpec, Plan};
 use crate::mapping::Mapping;
 use crate::package::{DeviceLibraries, Package};
-use crate::platform::{Abi, Device};
+use crate::platform::{Abi, Api, Device};
 
 /// The name of an app's own loader.
 const APP_LOADER: &str = "app";
@@ -55,9 +56,8 @@ impl Target {
         let mut files = Files::new(options.allow_missing);
         let source = Source::open(app, options, &mut files)?;
         let default = Device::default();
-        let file_api = if let Source::File(file) = &source { file.api } else { None };
         let device = Device {
-            api: options.api.or(file_api).unwrap_or(default.api),
+            api: options.api.or(source.declared_api()).unwrap_or(default.api),
             abis: options.abis.clone().filter(|abis| !abis.is_empty()).unwrap_or(default.abis),
             page_size: options.page_size.unwrap_or(default.page_size),
         };
@@ -83,6 +83,11 @@ impl Target {
     /// The device that the options ask for, then `loaders.toml`, then the defaults.
     pub fn device(&self) -> Device {
         self.device.clone()
+    }
+
+    /// The `api` of a `loaders.toml` that has one.
+    pub fn declared_api(&self) -> Option<Api> {
+        self.source.declared_api()
     }
 
     /// The loaders that `device` would build.
@@ -162,7 +167,7 @@ impl Target {
             return if self.patch.is_empty() { Ok(asked) } else { Err(refusal()) };
         }
         let loader = &mut draft[asked];
-        loader.patch.splice(..0, draft::entries(&self.patch));
+        loader.patch.splice(..0, paths::entries(&self.patch));
         loader.mapping = self.mapping.clone().or(loader.mapping.take());
         Ok(asked)
     }
@@ -180,6 +185,10 @@ impl Source {
             return Err(Error::Usage(format!("--test goes with an app; {advice}")));
         }
         LoadersFile::open(path, files).map(Self::File)
+    }
+
+    fn declared_api(&self) -> Option<Api> {
+        if let Self::File(file) = self { file.api } else { None }
     }
 
     fn packages(&self) -> impl Iterator<Item = &Package> {

@@ -33,15 +33,14 @@ pub struct Args {
 
 pub fn run(args: Args, output: &mut Output) -> anyhow::Result<()> {
     output.format = args.format.format;
-    let mut dexopt = Dexopt::new(args.app.open(output)?)?;
+    let app = args.app.open(output)?;
+    let mut dexopt = Dexopt::new(app)?;
     if let Some(file) = &args.profile {
         dexopt.use_profile(file)?;
     }
     if args.names.is_empty() {
         let records = dexopt.records();
-        return records
-            .iter()
-            .try_for_each(|record| output.record(record, |text| report::dexopt::element(text, record)));
+        return output.records(&records, |text| report::dexopt::elements(text, &records, app.api()));
     }
     for answer in dexopt.look_up(&names::read(&args.names)?) {
         match answer {

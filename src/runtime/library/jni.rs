@@ -12,6 +12,7 @@ use crate::java::AccessFlags;
 use crate::linker::{ClassId, MemberName};
 use crate::native::{Binding, JniLibraries, LibraryFiles, NativeMethod, NativeProcess};
 use crate::platform::Api;
+use crate::platform::native::library_name;
 use crate::runtime::{Outcome, Runtime};
 
 /// The native methods of one loader's classes, after it has loaded some libraries.
@@ -36,13 +37,26 @@ pub struct JniRecord {
     /// Whether a call finds code.
     #[serde(flatten)]
     pub outcome: Outcome,
-    /// `export`, `table` (an array for `RegisterNatives`), `possible` (a `JNI_OnLoad` may register it)
-    /// or `none`.
-    pub binding: &'static str,
+    /// How it finds it.
+    pub binding: BindingKind,
     /// The file that binds it, or may.
     pub library: Option<String>,
     /// The exported name.
     pub symbol: Option<String>,
+}
+
+/// How a native method gets its code.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum BindingKind {
+    /// By an exported name.
+    Export,
+    /// By an array for `RegisterNatives`.
+    Table,
+    /// Nothing shows, but a `JNI_OnLoad` may register it.
+    Possible,
+    /// Not at all.
+    None,
 }
 
 /// An export or a `JNINativeMethod` entry that binds nothing.
@@ -64,11 +78,7 @@ impl<'a> Runtime<'a> {
         let mut names = libraries.to_vec();
         if names.is_empty() {
             let on_path = loaders[self.asked].path_list.library_names()?;
-            names.extend(
-                on_path
-                    .iter()
-                    .filter_map(|name| Some(name.strip_prefix("lib")?.strip_suffix(".so")?.to_owned())),
-            );
+            names.extend(on_path.iter().filter_map(|file_name| library_name(file_name).map(str::to_owned)));
         }
         let loads = self.load_all(&mut process, &files, &names)?;
         let declared = self.declared_native();
@@ -119,33 +129,24 @@ impl<'a> Runtime<'a> {
         let source_class = names::class(loaders, class);
         let source_method = names::member(names::mapping(loaders, self.asked), method.class, method.member);
         let (binding, outcome, library, symbol) = match binding {
-            Binding::Export { library, symbol } => ("export", Outcome::OK, Some(library), Some(symbol)),
-            Binding::Table { library } if namesakes == 1 => ("table", Outcome::OK, Some(library), None),
+            Binding::Export { library, symbol } => {
+                (BindingKind::Export, Outcome::OK, Some(library), Some(symbol))
+            }
+            Binding::Table { library } if namesakes == 1 => {
+                (BindingKind::Table, Outcome::OK, Some(library), None)
+            }
             Binding::Table { library } => {
                 let reason = "several classes declare this method, and a table does not name its class";
-                ("table", Outcome::cannot_tell(reason), Some(library), None)
+                (BindingKind::Table, Outcome::cannot_tell(reason), Some(library), None)
             }
-            Binding::Possible { library } => (
-                "possible",
-                Outcome::cannot_tell(format!("{library} may register it when it runs")),
-                Some(library),
-                None,
-            ),
+            Binding::Possible { library } => {
+                let reason = format!("{library} may register it when it runs");
+                (BindingKind::Possible, Outcome::cannot_tell(reason), Some(library), None)
+            }
             Binding::Unbound => {
                 let is_renamed = source_class != method.class.binary_name()
                     || !source_method.starts_with(&format!("{}(", method.member.name));
-                let fix = match is_renamed {
-                    true => {
-                        "keep its name: -keepclasseswithmembernames class * { native <methods>; }".to_owned()
-                    }
-                    false => format!(
-                        "export {} as extern \"C\" JNIEXPORT, from a library that this loader loads",
-                        method.short_name()
-                    ),
-                };
-                let hint =
-                    Hint::new("missing-jni", "no loaded library exports it or has a JNI_OnLoad").fix(fix);
-                ("none", Outcome::throws(method.unbound_error(self.api()), vec![hint]), None, None)
+                (BindingKind::None, unbound(method, is_renamed, self.api()), None, None)
             }
         };
         JniRecord {
@@ -158,6 +159,18 @@ impl<'a> Runtime<'a> {
             symbol,
         }
     }
+}
+
+fn unbound(method: &NativeMethod<'_>, is_renamed: bool, api: Api) -> Outcome {
+    let fix = match is_renamed {
+        true => "keep its name: -keepclasseswithmembernames class * { native <methods>; }".to_owned(),
+        false => format!(
+            "export {} as extern \"C\" JNIEXPORT, from a library that this loader loads",
+            method.short_name()
+        ),
+    };
+    let hint = Hint::new("missing-jni", "no loaded library exports it or has a JNI_OnLoad").fix(fix);
+    Outcome::throws(method.unbound_error(api), vec![hint])
 }
 
 fn orphans(

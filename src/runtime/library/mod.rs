@@ -1,19 +1,22 @@
 //! `System.loadLibrary`.
 
 mod jni;
+mod needed;
 mod table;
 
 use serde::Serialize;
 
-pub use jni::{JniRecord, JniReport, Orphan};
-pub use table::{FileRecord, LibraryTable};
+pub use jni::{BindingKind, JniRecord, JniReport, Orphan};
+pub use needed::{NeededRecord, NeededStatus};
+pub use table::{FileRecord, LibraryTable, Packing};
 
 use super::{Outcome, Runtime};
 use crate::Error;
 use crate::explain::Hint;
 use crate::loader::{ClassLoaders, LoaderId};
-use crate::native::{Edge, LibraryFiles, LibraryLoad, NativeProcess, Remark, SystemLibrary, Target, Tree};
+use crate::native::{LibraryFiles, LibraryLoad, NativeProcess, Remark};
 use crate::package::Refusal;
+use crate::platform::native::map_library_name;
 use crate::platform::{Abi, Api};
 
 /// The result of one `System.loadLibrary`.
@@ -45,20 +48,6 @@ pub struct LibraryRecord<'a> {
     pub searched: Vec<&'a str>,
 }
 
-/// One edge of a dependency tree.
-#[derive(Clone, Debug, Serialize)]
-pub struct NeededRecord {
-    /// 1 for a direct dependency.
-    pub depth: usize,
-    /// The name that is looked for.
-    pub name: String,
-    /// `app`, `repeated` (it is elsewhere in the tree), `loaded` (by an earlier call), `system`,
-    /// `private`, `vendor`, `unknown`, `missing` or `refused`.
-    pub status: &'static str,
-    /// The app's file that it leads to.
-    pub path: Option<String>,
-}
-
 impl<'a> Runtime<'a> {
     /// Calls `System.loadLibrary` with each name in turn, in a process that has loaded no library yet.
     ///
@@ -83,7 +72,7 @@ impl<'a> Runtime<'a> {
         files.prefetch(
             calls
                 .iter()
-                .filter_map(|&(id, name)| loaders[id].path_list.find_library(&format!("lib{name}.so"))),
+                .filter_map(|&(id, name)| loaders[id].path_list.find_library(&map_library_name(name))),
         );
         let record = |(loader, name)| {
             let load = process.load_library(loader, name)?;
@@ -140,7 +129,7 @@ impl<'a> LibraryRecord<'a> {
             path: load.path.clone(),
             loaded: load.loaded().filter(|_| runs).map(|library| library.file_name().to_owned()).collect(),
             jni_onload: runs && load.jni_onload.is_some(),
-            needed: load.tree.as_ref().filter(|_| runs).map(|tree| needed(tree, load)).unwrap_or_default(),
+            needed: if runs { needed::records(load) } else { Vec::new() },
             searched: searched.map(|folder| folder.text.as_str()).collect(),
         }
     }
@@ -164,38 +153,4 @@ fn outcome(load: &LibraryLoad) -> Outcome {
         load.warnings.iter().map(|remark| Hint::new("tolerated", said(remark))).chain(again).collect();
     let doubts: Vec<_> = load.doubts.iter().map(said).collect();
     Outcome { hints, ..if doubts.is_empty() { Outcome::OK } else { Outcome::cannot_tell(doubts.join(". ")) } }
-}
-
-/// A library's dependencies are listed under the edge by which it is first reached.
-fn needed(tree: &Tree, load: &LibraryLoad) -> Vec<NeededRecord> {
-    let edges =
-        |node: usize, depth| (0..tree.nodes[node].needed.len()).rev().map(move |at| (node, at, depth));
-    let mut pending: Vec<_> = tree.nodes.iter().take(1).flat_map(|_| edges(0, 1)).collect();
-    let mut records = Vec::new();
-    while let Some((parent, position, depth)) = pending.pop() {
-        let Edge { name, target } = &tree.nodes[parent].needed[position];
-        let mut path = None;
-        let status = match *target {
-            Target::Node(index) => {
-                let node = &tree.nodes[index];
-                let is_first = node.parent == Some((parent, position));
-                path = Some(node.library.path().to_owned());
-                pending.extend(edges(index, depth + 1).filter(|_| is_first && !node.was_loaded));
-                match load.failures.iter().any(|failure| failure.library == node.library.file_name()) {
-                    _ if !is_first => "repeated",
-                    true => "refused",
-                    false if node.was_loaded => "loaded",
-                    false => "app",
-                }
-            }
-            Target::System(SystemLibrary::Public) => "system",
-            Target::System(SystemLibrary::Private) => "private",
-            Target::System(SystemLibrary::Required | SystemLibrary::Optional) => "vendor",
-            Target::Unknown => "unknown",
-            Target::Inaccessible => "refused",
-            Target::Missing => "missing",
-        };
-        records.push(NeededRecord { depth, name: name.clone(), status, path });
-    }
-    records
 }

@@ -1,15 +1,17 @@
 //! Every library of an app, for each ABI that it ships.
 
 use std::ffi::OsStr;
+use std::fmt;
 
 use serde::Serialize;
 
 use super::{LibraryRecord, refusals};
 use crate::Error;
+use crate::explain::Hint;
 use crate::loader::{ClassLoaders, FoundLibrary};
 use crate::native::{Alignment, Library, LibraryFiles, NativeProcess};
 use crate::platform::{Device, PageSize};
-use crate::runtime::App;
+use crate::runtime::{App, Outcome};
 use crate::setup::{Options, Target};
 
 /// An app, set up once for each of its ABIs.
@@ -26,14 +28,35 @@ pub struct FileRecord<'a> {
     pub load: LibraryRecord<'a>,
     /// Its size in bytes, if it was opened.
     pub size: Option<usize>,
-    /// `extracted` by the installer, mapped `in-place` from its archive, or a `file` of its own.
-    pub packing: Option<&'static str>,
+    /// How it reaches the linker, if it does.
+    pub packing: Option<Packing>,
+    /// Whether it is no ELF file at all. Apps name data `lib*.so` to have it extracted, so that is no
+    /// fault here, and `ok` is true; loading it by name fails.
+    pub is_data: bool,
     /// Whether it is aligned for 16 KB pages, in its segments and in its archive. `None` if it is no library.
     pub fits_16k: Option<bool>,
     /// How many of its exports are named for Java methods.
     pub jni_exports: usize,
     /// How many `JNINativeMethod` entries its data holds.
     pub jni_table_entries: usize,
+}
+
+/// How a library's file reaches the linker.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Packing {
+    /// The installer copies it out.
+    Extracted,
+    /// It is mapped from its archive.
+    InPlace,
+    /// It is a file of its own.
+    File,
+}
+
+impl fmt::Display for Packing {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.serialize(f)
+    }
 }
 
 impl LibraryTable {
@@ -87,13 +110,21 @@ impl<'a> FileRecord<'a> {
         let own_refusals = refusals(loaders).filter(|refusal| refusal.subject.as_deref() == Some(name));
         let root = load.tree.as_ref().and_then(|tree| tree.nodes.first());
         let library = root.filter(|root| root.is_readable).map(|root| &*root.library);
+        let mut record = LibraryRecord::new(loaders, name, &load, own_refusals);
+        let is_data = root.is_some_and(|root| root.library.is_data());
+        // Without an error it is the installer that refuses the file, which it does to data too.
+        if is_data && record.outcome.error.is_some() {
+            let text = format!("{name} is data and no ELF file, which harms nothing unless code loads it");
+            record.outcome = Outcome { hints: vec![Hint::new("data-file", text)], ..Outcome::OK };
+        }
         Ok(Self {
-            load: LibraryRecord::new(loaders, name, &load, own_refusals),
+            load: record,
+            is_data,
             size: root.map(|root| root.library.elf.image.bytes.len()),
             packing: root.map(|root| match root.library.file {
-                FoundLibrary::File { .. } => "file",
-                FoundLibrary::Entry { extracted: true, .. } => "extracted",
-                FoundLibrary::Entry { .. } => "in-place",
+                FoundLibrary::File { .. } => Packing::File,
+                FoundLibrary::Entry { extracted: true, .. } => Packing::Extracted,
+                FoundLibrary::Entry { .. } => Packing::InPlace,
             }),
             fits_16k: library.map(fits_16_kb),
             jni_exports: library.map_or(0, |library| library.elf.jni_exports().count()),

@@ -7,8 +7,9 @@ use std::path::Path;
 use std::sync::Arc;
 
 use self::loaded_apk::LoadedApk;
-use super::draft::{Draft, entries};
+use super::draft::Draft;
 use super::files::{Files, SEPARATOR, extension};
+use super::paths::entries;
 use crate::Error;
 use crate::input::Input;
 use crate::loader::LoaderId;

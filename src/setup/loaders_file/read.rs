@@ -17,8 +17,9 @@ use crate::loader::{LoaderId, LoaderKind, LoaderSpec, NativePath, PathEntry};
 use crate::package::Package;
 use crate::platform::Api;
 use crate::setup::app::App;
-use crate::setup::draft::{BOOT, entries};
+use crate::setup::draft::BOOT;
 use crate::setup::files::Files;
+use crate::setup::paths::entries;
 use crate::setup::presets::Preset;
 
 /// `ClassLoader.getSystemClassLoader()`, which in an app's process answers as the boot loader does.

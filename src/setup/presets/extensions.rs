@@ -6,7 +6,8 @@ use crate::loader::{Assertion, EntryPoint, LoaderId, LoaderSpec, PathEntry};
 use crate::manifest::Value;
 use crate::mapping::utf8;
 use crate::package::process_abis;
-use crate::setup::draft::{Draft, libraries_in_apk};
+use crate::setup::draft::Draft;
+use crate::setup::paths::libraries_in_apk;
 
 const MIHON_ENTRY_POINTS: &str = "tachiyomi.extension.class";
 

@@ -13,7 +13,8 @@ use std::fmt;
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 
-use super::draft::{Draft, extracted_libraries};
+use super::draft::Draft;
+use super::paths::extracted_libraries;
 use crate::Error;
 use crate::loader::{LoaderId, LoaderKind, LoaderSpec, LookupSource, LookupStep, NamePattern};
 

@@ -21,7 +21,7 @@ fn libraries_move_with_the_release() {
     let scene = app(30, "", declared, &[]);
     assert_eq!(scene.loaders("app.apk", 26), ["app<boot[o? l2? l1? app.apk]"]);
     assert_eq!(scene.loaders("app.apk", 28), ["app<boot[l1? l2? o? app.apk]"]);
-    assert_eq!(scene.loaders("app.apk", 29)[0], "app<boot[app.apk]{l1 l2 o}");
+    assert_eq!(scene.loaders("app.apk", 29)[0], "app<boot[o? app.apk]{l1 l2}");
 }
 
 #[test]
@@ -68,7 +68,29 @@ fn a_test_and_its_target_interleave_by_release() {
     ]);
     scene.options.test = Some(scene.path("t.apk:test.apk"));
     assert_eq!(scene.loaders("a.apk:app.apk", 23), ["app<boot[l? test.apk t.apk app.apk a.apk]"]);
-    assert!(scene.loaders("a.apk:app.apk", 35)[0].starts_with("app<boot[l? test.apk app.apk t.apk a.apk]"));
+    assert!(scene.loaders("a.apk:app.apk", 29)[0].starts_with("app<boot[l? test.apk t.apk app.apk a.apk]"));
+    assert!(scene.loaders("a.apk:app.apk", 30)[0].starts_with("app<boot[l? test.apk app.apk t.apk a.apk]"));
+}
+
+#[test]
+fn a_test_needs_no_application() {
+    let test = apk("", "<instrumentation name='R' targetPackage='p'/>", &[]);
+    let mut scene = Scene::new(&[("app.apk", apk("", CODE, &[])), ("test.apk", test)]);
+    scene.options.test = Some(scene.path("test.apk"));
+    assert_eq!(scene.loaders("app.apk", 27), ["app<boot[test.apk app.apk]"]);
+}
+
+#[test]
+fn a_library_that_is_an_apk_brings_its_native_code() {
+    let last = |target, api| {
+        let mut scene = app(target, "", "<uses-library name='l'/>", &["lib/x86/liba.so"]);
+        std::fs::write(scene.path("l.apk"), apk("", CODE, &[])).unwrap();
+        scene.options.libraries = vec![("l".into(), scene.path("l.apk").into())];
+        scene.options.abis = Some(vec![Abi::X86]);
+        native_path(&scene, &scene.plan("app.apk", api).loaders[0]).pop().unwrap()
+    };
+    assert_eq!([last(26, 26), last(26, 36)], ["l.apk!/lib/x86"; 2]);
+    assert_eq!([last(25, 26), last(26, 25)], ["app.apk!/lib/x86"; 2]);
 }
 
 #[test]
