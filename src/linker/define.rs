@@ -1,24 +1,14 @@
-//! `ClassLinker::DefineClass`: reads a definition and loads its supertypes.
-
-use std::sync::Arc;
-
-use foldhash::HashSet;
-use smallvec::SmallVec;
+//! `ClassLinker::DefineClass`: reads a definition, and has it linked.
 
 use super::lookup::Lookup;
+use super::supertypes::Supertypes;
 use super::{Cause, Class, ClassId, Definition, Event, Failure, LinkFault};
 use crate::boot::{Outline, table};
 use crate::dex::ClassDefIdx;
 use crate::java::Descriptor;
-use crate::limits::classes::{HIERARCHY_DEPTH, INTERFACES};
+use crate::limits::classes::HIERARCHY_DEPTH;
 use crate::loader::{ClassSource, LoaderId, SourceKind};
 use crate::platform::{DALVIK, Levels};
-
-/// The supertypes that a definition names.
-struct Supertypes<'a> {
-    superclass: Option<Descriptor<'a>>,
-    interfaces: SmallVec<[Descriptor<'a>; 4]>,
-}
 
 impl<'a> Lookup<'_, 'a> {
     /// Defines a class that a search has met, unless its loader's table has the name already.
@@ -60,7 +50,9 @@ impl<'a> Lookup<'_, 'a> {
         let linked = self.muted_if(source.loader == LoaderId::BOOT, |lookup| {
             lookup.nested(|lookup| {
                 lookup.link(id, source).inspect_err(|failure| {
-                    failure.throwable().inspect(|&error| lookup.note(|| Event::Failed(error.clone())));
+                    if let Some(error) = failure.throwable() {
+                        lookup.note(|| Event::Failed(error.clone()));
+                    }
                 })
             })
         });
@@ -77,20 +69,17 @@ impl<'a> Lookup<'_, 'a> {
 
     fn link(&mut self, id: ClassId, source: &'a ClassSource) -> Result<Class<'a>, Failure> {
         let (mut class, supertypes) = self.read(id, source)?;
-        // What has no code is the platform's, which links on every device.
-        let is_trusted =
-            source.dex().is_none() && (source.loader == LoaderId::BOOT || !self.linker.loaders.is_jvm());
-        if is_trusted {
-            self.load_platform_supertypes(&mut class, &supertypes)?;
-        } else {
+        if source.dex().is_some() {
             self.load_supertypes(id, &mut class, &supertypes)?;
-        }
-        self.inherit(&mut class)?;
-        if !is_trusted {
-            let linker = self.linker;
-            linker
-                .check_links(&class, &mut self.levels)
-                .map_err(|fault| self.link_failure(id, Some(&class), fault))?;
+            self.inherit(&mut class)?;
+            let checked = self.linker.check_links(&class, &mut self.levels);
+            checked.map_err(|fault| self.link_failure(id, Some(&class), fault))?;
+        } else if self.linker.loaders.is_jvm() && source.loader != LoaderId::BOOT {
+            self.link_class_file(id, &mut class, &supertypes)?;
+        } else {
+            // The platform's classes link on every device.
+            self.load_platform_supertypes(&mut class, &supertypes)?;
+            self.inherit(&mut class)?;
         }
         Ok(class)
     }
@@ -139,127 +128,8 @@ impl<'a> Lookup<'_, 'a> {
         let superclass = header.superclass.or((!header.known).then_some(Descriptor::OBJECT));
         (class, Supertypes { superclass, interfaces })
     }
-
-    /// `LoadSuperAndInterfaces`.
-    fn load_supertypes(
-        &mut self,
-        id: ClassId,
-        class: &mut Class<'a>,
-        supertypes: &Supertypes<'a>,
-    ) -> Result<(), Failure> {
-        let superclass = supertypes.superclass.iter().map(|&descriptor| (descriptor, false));
-        let mut named: SmallVec<[_; 4]> =
-            superclass.chain(supertypes.interfaces.iter().map(|&it| (it, true))).collect();
-        if self.linker.loaders.is_jvm() && supertypes.superclass.is_some() {
-            // HotSpot resolves the interfaces while it parses the file, and the superclass after.
-            named.rotate_left(1);
-        }
-        for (descriptor, is_interface) in named {
-            if descriptor == class.descriptor {
-                let fault = if is_interface { LinkFault::ImplementsItself } else { LinkFault::ExtendsItself };
-                return Err(self.link_failure(id, Some(class), fault));
-            }
-            let supertype = self.load_supertype(class.loader, descriptor, is_interface).map_err(
-                |failure| match failure {
-                    Failure::Throws(error, cause) => {
-                        let supertype = descriptor.to_buf();
-                        Failure::Throws(
-                            error,
-                            Arc::new(Cause::Supertype { class: id, supertype, is_interface, cause }),
-                        )
-                    }
-                    other => other,
-                },
-            )?;
-            if let Some(fault) = self.linker.check_supertype(id, class, supertype, is_interface) {
-                return Err(self.link_failure(id, Some(class), fault));
-            }
-            if is_interface {
-                class.direct_interfaces.push(supertype)
-            } else {
-                class.superclass = Some(supertype)
-            }
-        }
-        Ok(())
-    }
-
-    fn load_supertype(
-        &mut self,
-        loader: LoaderId,
-        descriptor: Descriptor<'_>,
-        is_interface: bool,
-    ) -> Result<ClassId, Failure> {
-        // Every class extends Object, and a trail need not say so.
-        self.muted_if(descriptor == Descriptor::OBJECT, |lookup| {
-            lookup.note(|| Event::Supertype { descriptor: descriptor.to_buf(), loader, is_interface });
-            lookup.nested(|lookup| lookup.resolve_class(loader, descriptor))
-        })
-    }
-
-    /// A supertype that the table does not list makes the class's hierarchy unknown, never broken.
-    fn load_platform_supertypes(
-        &mut self,
-        class: &mut Class<'a>,
-        supertypes: &Supertypes<'a>,
-    ) -> Result<(), Failure> {
-        let (loader, mut is_complete) = (class.loader, true);
-        let mut load = |lookup: &mut Self, descriptor| match lookup
-            .muted_if(true, |it| it.load_supertype(loader, descriptor, false))
-        {
-            Err(limit @ Failure::Limit(_)) => Err(limit),
-            loaded => {
-                is_complete &= loaded.is_ok();
-                Ok(loaded.ok())
-            }
-        };
-        if let Some(superclass) = supertypes.superclass {
-            class.superclass = match load(self, superclass)? {
-                None => load(self, Descriptor::OBJECT)?,
-                loaded => loaded,
-            };
-        }
-        let levels = std::mem::replace(&mut self.levels, class.interface_levels);
-        for &interface in &supertypes.interfaces {
-            class.direct_interfaces.extend(load(self, interface)?);
-        }
-        class.interface_levels = std::mem::replace(&mut self.levels, levels);
-        class.has_known_supertypes &= is_complete;
-        Ok(())
-    }
-
-    /// `SetupInterfaceLookupTable`, and what else a class takes over from its direct supertypes.
-    fn inherit(&self, class: &mut Class<'a>) -> Result<(), Failure> {
-        for &supertype in class.superclass.iter().chain(&class.direct_interfaces) {
-            let supertype = self.linker.class(supertype);
-            class.depth = class.depth.max(supertype.depth + 1);
-            class.has_known_supertypes &= supertype.has_known_supertypes;
-            class.interface_levels &= supertype.interface_levels;
-        }
-        if usize::from(class.depth) > HIERARCHY_DEPTH {
-            return Err(too_deep());
-        }
-        if let Some(superclass) = class.superclass {
-            class.interfaces = self.linker.class(superclass).interfaces.clone();
-        }
-        if !class.direct_interfaces.is_empty() {
-            let added = class
-                .direct_interfaces
-                .iter()
-                .flat_map(|id| self.linker.class(*id).interfaces.iter().chain([id]));
-            let mut seen = HashSet::default();
-            class.interfaces =
-                class.interfaces.iter().chain(added).copied().filter(|&id| seen.insert(id)).collect();
-        }
-        if class.interfaces.len() > INTERFACES {
-            return Err(Failure::Limit(format!(
-                "{} has more than {INTERFACES} interfaces",
-                class.descriptor.pretty()
-            )));
-        }
-        Ok(())
-    }
 }
 
-fn too_deep() -> Failure {
+pub(super) fn too_deep() -> Failure {
     Failure::Limit(format!("a class hierarchy is more than {HIERARCHY_DEPTH} deep"))
 }

@@ -4,10 +4,9 @@ use std::sync::OnceLock;
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
 use super::lazy_table::LazyTable;
-use super::{Answer, ClassId, Definition, Field, Linker, MemberName, Method, Miss, Signature};
+use super::{Answer, ClassId, Field, Linker, MemberName, Method, Miss, Signature};
 use crate::dex::{DexFile, FieldIdx, MethodIdx, TypeIdx};
 use crate::loader::{LoaderId, SourceId};
-use crate::platform::{Levels, linking};
 
 pub(super) struct DexTables<'a> {
     types: LazyTable<Answer<ClassId>>,
@@ -76,8 +75,7 @@ impl<'a> DexCache<'_, 'a> {
                 }
                 let (name, key) = self.method_name(index);
                 let method = self.linker.find_method_keyed(class, name, key).within(levels)?;
-                let position = || self.linker.fields(method.class).count() + method.position as usize;
-                self.allow(method.class, position, levels).map(|()| method)
+                self.may_use_method(class, method, levels).then_some(method).ok_or(Miss::Member)
             })
         })
     }
@@ -95,7 +93,7 @@ impl<'a> DexCache<'_, 'a> {
                 }
                 let field =
                     self.linker.find_field(class, MemberName::of_field(self.dex, index)).within(levels)?;
-                self.allow(field.class, || field.position as usize, levels).map(|()| field)
+                self.may_use_field(field, levels).then_some(field).ok_or(Miss::Member)
             })
         })
     }
@@ -104,26 +102,6 @@ impl<'a> DexCache<'_, 'a> {
     fn defines(self, class: ClassId) -> bool {
         !class.is_array()
             && self.linker.loaders.source_of(class).is_some_and(|source| source.id == self.source)
-    }
-
-    /// Applies the hidden-API flags that a device's boot jars carry for each member.
-    fn allow(
-        self,
-        declaring: ClassId,
-        position: impl FnOnce() -> usize,
-        levels: &mut Levels,
-    ) -> Result<(), Miss> {
-        let (linker, class) = (self.linker, self.linker.class(declaring));
-        let Definition::Dex(_, class_def) = class.definition else { return Ok(()) };
-        if class.loader != LoaderId::BOOT || self.loader == LoaderId::BOOT {
-            return Ok(());
-        }
-        let flags = class_def.hiddenapi_flags().and_then(|mut flags| flags.nth(position()));
-        let is_denied = flags.is_some_and(|flags| {
-            linker.targets(linking::denied_targets(flags), levels)
-                && levels.observe(linker.api, linking::HIDDEN_API)
-        });
-        if is_denied { Err(Miss::Member) } else { Ok(()) }
     }
 
     /// A method's name and its key.

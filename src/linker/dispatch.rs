@@ -2,6 +2,7 @@
 
 use smallvec::SmallVec;
 
+use super::member::is_non_public_body;
 use super::member_search::Inherited;
 use super::{Answer, ClassId, Linker, Method, ReferenceFault};
 use crate::platform::Levels;
@@ -46,9 +47,7 @@ impl Linker<'_> {
             return Err(ReferenceFault::NotImplemented { class: receiver, method });
         }
         match self.find_virtual(receiver, method, levels) {
-            Some(implementation)
-                if !implementation.flags.is_public() && !implementation.flags.is_abstract() =>
-            {
+            Some(implementation) if is_non_public_body(implementation.flags) => {
                 Err(ReferenceFault::NonPublicImplementation { implementation, of: method })
             }
             Some(implementation) => Ok(implementation),

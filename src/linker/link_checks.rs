@@ -3,7 +3,7 @@
 use foldhash::HashSet;
 
 use super::class::VtableSummary;
-use super::member::{Kind, Member};
+use super::member::{Kind, Member, is_non_public_body};
 use super::{Class, ClassId, Definition, LinkFault, Linker, Method};
 use crate::java::Descriptor;
 use crate::loader::LoaderId;
@@ -12,44 +12,22 @@ use crate::platform::{Levels, linking};
 const VTABLE_SLOTS: usize = u16::MAX as usize;
 
 impl<'a> Linker<'a> {
-    /// What is checked of each direct supertype as soon as it has loaded.
-    pub(super) fn check_supertype(
-        &self,
-        id: ClassId,
-        class: &Class<'a>,
-        supertype: ClassId,
-        is_interface: bool,
-    ) -> Option<LinkFault> {
-        if self.breaks_pre_verification(id, supertype) {
-            return Some(LinkFault::PreVerified(supertype));
-        }
-        if self.class_can_access(class, supertype) {
-            return None;
-        }
-        Some(if is_interface {
-            LinkFault::InaccessibleInterface(supertype)
-        } else {
-            LinkFault::InaccessibleSuperclass(supertype)
-        })
-    }
-
     /// `LinkSuperClass` and `LinkMethods`.
     pub(super) fn check_links(&self, class: &Class<'a>, levels: &mut Levels) -> Result<(), LinkFault> {
         self.check_superclass(class, levels)?;
-        let is_class = |&&interface: &&ClassId| {
-            !self.class(interface).is_interface() && self.class(interface).has_known_flags
-        };
-        if let Some(&interface) = class.direct_interfaces.iter().find(is_class) {
+        if let Some(&interface) = class.direct_interfaces.iter().find(|&&it| self.is_surely_class(it)) {
             return Err(LinkFault::ImplementsClass(interface));
         }
-        self.check_permitted(class)?;
-        self.check_overrides(class, levels)?;
-        if !self.loaders.is_jvm() {
-            self.check_default_methods(class, levels)?;
-            self.check_implementations(class, levels)?;
-            self.check_vtable_size(class)?;
+        if !class.is_interface() {
+            self.check_overrides(class, levels)?;
         }
-        Ok(())
+        self.check_default_methods(class, levels)?;
+        self.check_implementations(class, levels)?;
+        self.check_vtable_size(class)
+    }
+
+    pub(super) fn is_surely_class(&self, class: ClassId) -> bool {
+        !self.class(class).is_interface() && self.class(class).has_known_flags
     }
 
     fn check_superclass(&self, class: &Class<'a>, levels: &mut Levels) -> Result<(), LinkFault> {
@@ -74,33 +52,15 @@ impl<'a> Linker<'a> {
         }
         let is_reference =
             superclass.loader == LoaderId::BOOT && superclass.descriptor == "Ljava/lang/ref/Reference;";
-        if is_reference && class.loader != LoaderId::BOOT && !self.loaders.is_jvm() {
+        if is_reference && class.loader != LoaderId::BOOT {
             return Err(LinkFault::ExtendsReference);
         }
         Ok(())
     }
 
-    /// Only class files name their permitted subclasses; ART has no such check.
-    fn check_permitted(&self, class: &Class<'a>) -> Result<(), LinkFault> {
-        let forbids = |&&id: &&ClassId| {
-            let supertype = self.class(id);
-            let Definition::Outline(outline) = supertype.definition else { return false };
-            let permitted = outline.permitted_subclasses().filter(|_| self.loaders.is_jvm());
-            permitted.is_some_and(|mut names| {
-                supertype.loader != class.loader || !names.any(|name| name == class.descriptor)
-            })
-        };
-        class
-            .superclass
-            .iter()
-            .chain(&class.direct_interfaces)
-            .find(forbids)
-            .map_or(Ok(()), |&id| Err(LinkFault::Sealed(id)))
-    }
-
     /// No method may override a final one that it can access.
-    fn check_overrides(&self, class: &Class<'a>, levels: &mut Levels) -> Result<(), LinkFault> {
-        let Some(superclass) = class.superclass.filter(|_| !class.is_interface()) else { return Ok(()) };
+    pub(super) fn check_overrides(&self, class: &Class<'a>, levels: &mut Levels) -> Result<(), LinkFault> {
+        let Some(superclass) = class.superclass else { return Ok(()) };
         let finals = self.vtable(self.class(superclass)).finals;
         let mut clashes = Vec::new();
         for (position, member) in
@@ -145,51 +105,50 @@ impl<'a> Linker<'a> {
         let non_public = self.vtable(class).non_public;
         let superclass = class.superclass.filter(|_| !class.is_interface());
         let inherited_count = superclass.map_or(0, |superclass| self.class(superclass).interfaces.len());
-        let own_non_public = self.virtual_methods(class).any(|(_, member)| member.is_non_public_body());
+        let own_non_public = self.virtual_methods(class).any(|(_, member)| is_non_public_body(member.flags));
         // The superclass has answered for its own interfaces, unless this class adds such a method.
-        for (index, &interface) in
-            class.interfaces.iter().enumerate().skip(if own_non_public { 0 } else { inherited_count })
-        {
-            let declaring = self.class(interface);
-            for (position, member) in
-                self.virtual_methods(declaring).filter(|(_, it)| non_public & it.bloom() != 0)
-            {
-                let name = self.member_name(declaring, Kind::Method, position);
-                let own = self
-                    .matching(class, Kind::Method, name, member.key)
-                    .map(|at| self.members(class, Kind::Method).list[at as usize])
-                    .find(|it| !it.flags.is_direct());
-                let mut seen = Levels::ALL;
-                let implementation = match own {
-                    Some(own) if own.is_non_public_body() => None,
-                    Some(_) => continue,
-                    None => match superclass.filter(|_| index >= inherited_count).and_then(|it| {
-                        self.find_virtual(
-                            it,
-                            Method { class: interface, position, flags: member.flags },
-                            &mut seen,
-                        )
-                    }) {
-                        Some(inherited) if !inherited.flags.is_public() && !inherited.flags.is_abstract() => {
-                            Some(inherited)
-                        }
-                        _ => continue,
-                    },
-                };
-                *levels &= seen & declaring.interface_levels & class.interface_levels;
-                let rule = match class.is_interface() {
-                    true => linking::INTERFACE_IMPLEMENTATION_MUST_BE_PUBLIC,
-                    false => linking::CLASS_IMPLEMENTATION_MUST_BE_PUBLIC,
-                };
-                let of = self
-                    .present_method(interface, position, levels)
-                    .filter(|_| !self.is_hidden(declaring, position));
-                if let Some(of) = of.filter(|_| levels.observe(self.api, rule)) {
-                    return Err(LinkFault::NonPublicImplementation { implementation, of });
+        let first = if own_non_public { 0 } else { inherited_count };
+        for (index, &interface) in class.interfaces.iter().enumerate().skip(first) {
+            let superclass = superclass.filter(|_| index >= inherited_count);
+            for (position, member) in self.virtual_methods(self.class(interface)) {
+                if non_public & member.bloom() != 0 {
+                    let wanted = Method { class: interface, position, flags: member.flags };
+                    self.check_implementation(class, superclass, wanted, levels)?;
                 }
             }
         }
         Ok(())
+    }
+
+    /// `superclass` is given where its methods have not yet been held against `wanted`.
+    fn check_implementation(
+        &self,
+        class: &Class<'a>,
+        superclass: Option<ClassId>,
+        wanted: Method,
+        levels: &mut Levels,
+    ) -> Result<(), LinkFault> {
+        let own = (self.matching(class, Kind::Method, self.method_name(wanted), self.method_key(wanted)))
+            .map(|position| self.member(class, Kind::Method, position).flags)
+            .find(|flags| !flags.is_direct());
+        let mut seen = Levels::ALL;
+        let inherited =
+            superclass.filter(|_| own.is_none()).and_then(|it| self.find_virtual(it, wanted, &mut seen));
+        if !own.or(inherited.map(|method| method.flags)).is_some_and(is_non_public_body) {
+            return Ok(());
+        }
+        let interface = self.class(wanted.class);
+        *levels &= seen & interface.interface_levels & class.interface_levels;
+        let rule = match class.is_interface() {
+            true => linking::INTERFACE_IMPLEMENTATION_MUST_BE_PUBLIC,
+            false => linking::CLASS_IMPLEMENTATION_MUST_BE_PUBLIC,
+        };
+        match self.present_method(wanted.class, wanted.position, levels) {
+            Some(of) if !self.is_sighted(of) && levels.observe(self.api, rule) => {
+                Err(LinkFault::NonPublicImplementation { implementation: inherited, of })
+            }
+            _ => Ok(()),
+        }
     }
 
     fn check_vtable_size(&self, class: &Class<'a>) -> Result<(), LinkFault> {
@@ -222,7 +181,7 @@ impl<'a> Linker<'a> {
             let mut summary = superclass.map(|superclass| self.vtable(superclass)).unwrap_or_default();
             for (position, member) in self.virtual_methods(class) {
                 summary.finals |= if self.may_be_final(class, position) { member.bloom() } else { 0 };
-                summary.non_public |= if member.is_non_public_body() { member.bloom() } else { 0 };
+                summary.non_public |= if is_non_public_body(member.flags) { member.bloom() } else { 0 };
                 summary.slots += 1;
             }
             let added = &class.interfaces[superclass.map_or(0, |superclass| superclass.interfaces.len())..];
@@ -248,10 +207,6 @@ impl<'a> Linker<'a> {
             }
             _ => is_final,
         }
-    }
-
-    fn is_hidden(&self, class: &Class<'a>, position: u32) -> bool {
-        matches!(class.definition, Definition::Outline(outline) if outline.method(position).hidden)
     }
 
     /// Whether a method of `class` with the same signature takes the slot of `inherited`.

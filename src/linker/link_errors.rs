@@ -1,9 +1,12 @@
 //! How ART, Dalvik and the JVM word a definition that does not link.
 
+use std::fmt::Display;
+
 use super::lookup::Lookup;
 use super::member::Kind;
 use super::{Cause, Class, ClassId, Failure, LinkFault, Linker};
-use crate::java::{AccessFlags, Mutf8, Throwable};
+use crate::dex::ClassDefIdx;
+use crate::java::{AccessFlags, Mutf8, Throwable, names};
 use crate::loader::SourceKind;
 use crate::platform::{DALVIK, linking};
 
@@ -27,12 +30,7 @@ impl<'a> Lookup<'_, 'a> {
 
 impl Linker<'_> {
     /// An error whose text ends as ART's `AddReferrerLocation` ends it.
-    pub fn error_located(
-        &self,
-        class: &'static str,
-        message: impl std::fmt::Display,
-        at: ClassId,
-    ) -> Throwable {
+    pub fn error_located(&self, class: &'static str, message: impl Display, at: ClassId) -> Throwable {
         let location = match self.loaders.source_of(at).filter(|_| !at.is_array()) {
             None => "generated class",
             Some(source) => match &source.kind {
@@ -132,8 +130,7 @@ impl Wording<'_, '_> {
     fn art_cycle(&self, fault: LinkFault) -> Throwable {
         let mut error = self.linker.error_located(Throwable::CLASS_CIRCULARITY, &self.name, self.id);
         let source = self.linker.loaders.source_of(self.id);
-        let class_def =
-            source.and_then(|it| Some(it.dex()?.class_def(crate::dex::ClassDefIdx(it.index_of(self.id)))));
+        let class_def = source.and_then(|it| Some(it.dex()?.class_def(ClassDefIdx(it.index_of(self.id)))));
         let is_concrete = class_def
             .is_some_and(|it| !it.flags().intersects(AccessFlags::ABSTRACT | AccessFlags::INTERFACE));
         if let Some(message) =
@@ -199,10 +196,9 @@ impl Wording<'_, '_> {
                 pretty(overridden.class),
                 linker.method_name(overridden)
             )),
-            ProhibitedPackage => (
-                Throwable::SECURITY,
-                format!("Prohibited package name: {}", crate::java::names::package(class)),
-            ),
+            ProhibitedPackage => {
+                (Throwable::SECURITY, format!("Prohibited package name: {}", names::package(class)))
+            }
             InterfaceHasSuperclass => (
                 Throwable::CLASS_FORMAT,
                 format!("Interfaces must have java.lang.Object as superclass in class file {internal_name}"),

@@ -118,9 +118,11 @@ impl<'l, 'a> Lookup<'l, 'a> {
         let mut search = Search::new(descriptor);
         let walks = self.linker.walkable[loader.index()];
         let walked = if walks { self.walk(loader, None, &mut search)? } else { None };
+        // A debuggable app is worth the slower search that names the path.
+        let skips_java = self.has(loading::FAST_CLASS_NOT_FOUND) && !self.linker.loaders.is_debuggable;
         let class = match walked {
             Some(class) => class,
-            None if walks && (self.has(loading::FAST_CLASS_NOT_FOUND) || loader == LoaderId::BOOT) => {
+            None if walks && (skips_java || loader == LoaderId::BOOT) => {
                 return Err(
                     search.miss(Throwable::new(Throwable::CLASS_NOT_FOUND, descriptor.binary_name()), loader)
                 );

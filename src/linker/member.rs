@@ -4,8 +4,8 @@ use smallvec::SmallVec;
 
 use super::{Class, ClassId, Definition, Linker, MemberName, Signature};
 use crate::boot::{Outline, OutlineMember};
-use crate::dex::{CodeItem, FieldIdx, MethodIdx};
-use crate::java::{AccessFlags, Descriptor, MethodDescriptor};
+use crate::dex::{CodeItem, FieldIdx, MethodIdx, NO_INDEX};
+use crate::java::{AccessFlags, Descriptor, MethodDescriptor, Mutf8};
 use crate::platform::Levels;
 
 /// Up to this many members, a scan beats a binary search.
@@ -57,10 +57,11 @@ impl Member {
     pub fn bloom(self) -> u64 {
         bloom(self.key)
     }
+}
 
-    pub fn is_non_public_body(self) -> bool {
-        !self.flags.is_public() && !self.flags.is_abstract()
-    }
+/// Whether such a method may not stand for an interface's.
+pub(super) fn is_non_public_body(flags: AccessFlags) -> bool {
+    !flags.is_public() && !flags.is_abstract()
 }
 
 /// A class's fields or methods, of every API level.
@@ -196,7 +197,12 @@ impl<'a> Linker<'a> {
         Some(outline.method(method.position))
     }
 
-    /// The same for a field.
+    /// Whether the boot table has it from outside the SDK, and so is too unsure of it to fail a class.
+    pub(super) fn is_sighted(&self, method: Method) -> bool {
+        self.method_outline(method).is_some_and(|outline| outline.hidden)
+    }
+
+    /// What the boot table or a class file says of a field.
     pub fn field_outline(&self, field: Field) -> Option<OutlineMember<'a>> {
         let Definition::Outline(outline) = self.class(field.class).definition else { return None };
         Some(outline.field(field.position))
@@ -308,12 +314,7 @@ impl<'a> Linker<'a> {
 
     #[inline]
     pub(super) fn member(&self, class: &Class<'a>, kind: Kind, position: u32) -> Member {
-        let absent = Member {
-            key: WILDCARD,
-            flags: AccessFlags::empty(),
-            index: crate::dex::NO_INDEX,
-            code_offset: 0,
-        };
+        let absent = Member { key: WILDCARD, flags: AccessFlags::empty(), index: NO_INDEX, code_offset: 0 };
         self.members(class, kind).list.get(position as usize).copied().unwrap_or(absent)
     }
 
@@ -350,15 +351,9 @@ impl<'a> Linker<'a> {
                 (class_def.data().methods())
                     .map(|method| {
                         let (name, key) = cache.method_name(method.index);
-                        // ART sets the flag where an old compiler left it out.
-                        let implied = if name.name.0.starts_with(b"<") {
-                            AccessFlags::CONSTRUCTOR
-                        } else {
-                            AccessFlags::empty()
-                        };
                         Member {
                             key,
-                            flags: method.flags | implied,
+                            flags: method.flags | implied_flags(name.name),
                             index: method.index.0,
                             code_offset: method.code_offset,
                         }
@@ -375,18 +370,23 @@ impl<'a> Linker<'a> {
                         } else {
                             outline_name(member, kind).key()
                         };
-                        let implied = if member.name.0.starts_with(b"<") {
-                            AccessFlags::CONSTRUCTOR
-                        } else {
-                            AccessFlags::empty()
-                        };
-                        Member { key, flags: member.flags(self.api).0 | implied, index, code_offset: 0 }
+                        Member {
+                            key,
+                            flags: member.flags(self.api).0 | implied_flags(member.name),
+                            index,
+                            code_offset: 0,
+                        }
                     })
                     .collect()
             }
             (Definition::Generated, _) => Box::default(),
         }
     }
+}
+
+/// ART marks a constructor where an old compiler left the flag out.
+fn implied_flags(name: Mutf8<'_>) -> AccessFlags {
+    if name.0.starts_with(b"<") { AccessFlags::CONSTRUCTOR } else { AccessFlags::empty() }
 }
 
 fn outline_member(outline: Outline<'_>, kind: Kind, position: u32) -> OutlineMember<'_> {

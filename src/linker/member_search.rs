@@ -81,14 +81,24 @@ impl Linker<'_> {
     ) -> Option<Method> {
         let declared =
             self.superclasses(class).find_map(|holder| self.declared_method_keyed(holder, name, key, levels));
-        if declared.is_some_and(|method| !method.flags.is_private() || method.class == class) {
-            return declared;
-        }
-        // A private method takes no slot, so the classes below it get their interfaces' methods.
-        let is_below = |method: &Method| {
-            declared.is_none_or(|it| !self.class(it.class).interfaces.contains(&method.class))
+        let Some(declared) = declared else {
+            return self.inherited_from_interfaces(class, name, key, levels).method();
         };
-        self.inherited_from_interfaces(class, name, key, levels).method().filter(is_below).or(declared)
+        if !declared.flags.is_direct() || self.is_inherited(class, declared) {
+            return Some(declared);
+        }
+        // A direct method takes no slot, so a class below it may have been given an interface's.
+        let copied = self.inherited_from_interfaces(class, name, key, levels).method().filter(|method| {
+            !self.class(declared.class).interfaces.contains(&method.class)
+                && self.find_virtual(declared.class, declared, levels).is_none()
+        });
+        copied.or(Some(declared))
+    }
+
+    /// `IsInheritedMethod`: a package-private method is inherited only through its own package.
+    fn is_inherited(&self, class: ClassId, method: Method) -> bool {
+        let mut below = self.superclasses(class).take_while(|&id| id != method.class);
+        below.all(|id| !method.flags.is_private() && self.can_override(self.class(id), method))
     }
 
     fn find_interface_method(

@@ -15,8 +15,10 @@ mod delegation;
 mod dex_cache;
 mod dispatch;
 mod failure;
+mod hidden_api;
 mod hierarchy;
 mod history;
+mod jvm;
 mod lazy_table;
 mod link_checks;
 mod link_errors;
@@ -28,6 +30,7 @@ mod reference;
 mod reference_errors;
 mod resolve;
 mod signature;
+mod supertypes;
 mod trail;
 
 use std::sync::OnceLock;
@@ -45,7 +48,7 @@ pub use trail::{Event, Step};
 
 use crate::java::{Descriptor, DescriptorBuf};
 pub use crate::loader::ClassId;
-use crate::loader::{ClassLoaders, LoaderId};
+use crate::loader::{ClassLoaders, LoaderId, SourceId};
 use crate::platform::{Api, DALVIK, Levels};
 use class::Generated;
 use dex_cache::DexTables;
@@ -88,7 +91,7 @@ pub struct Linker<'a> {
     /// What the loaders had in their class tables when their patches went in.
     preloaded: History<'a>,
     /// Set in the linker that stands for Dalvik's dexopt, which sees the boot classes and one dex.
-    only_source: Option<crate::loader::SourceId>,
+    only_source: Option<SourceId>,
 }
 
 impl<'a> Linker<'a> {

@@ -7,7 +7,7 @@ use super::{
 };
 use crate::dex::instruction::InvokeKind;
 use crate::java::Throwable;
-use crate::platform::{DALVIK, Levels, linking};
+use crate::platform::{DALVIK, linking};
 
 impl<'a> DexCache<'_, 'a> {
     /// Puts into words why `reference`, in `referrer`, did not resolve.
@@ -17,6 +17,19 @@ impl<'a> DexCache<'_, 'a> {
         reference: Reference,
         unresolved: Unresolved,
         history: &mut History<'a>,
+    ) -> Failure {
+        self.failure_given(referrer, reference, unresolved, history, || false)
+    }
+
+    /// The same for a caller that can ask the verifier. ART runs a class that has soft failures
+    /// with access checks, and words a missing field differently there.
+    pub fn failure_given(
+        self,
+        referrer: Method,
+        reference: Reference,
+        unresolved: Unresolved,
+        history: &mut History<'a>,
+        has_soft_failures: impl FnOnce() -> bool,
     ) -> Failure {
         let linker = self.linker;
         match unresolved {
@@ -37,13 +50,19 @@ impl<'a> DexCache<'_, 'a> {
                 linker.pretty_class(class),
             )),
             Unresolved::Fault(fault) => {
-                let wording = Wording {
-                    linker,
-                    referrer,
-                    reference: Some(reference),
-                    member: reference.named_member(self.dex),
+                let member = reference.named_member(self.dex);
+                let checks_access = match (reference, fault) {
+                    (Reference::Field { is_write, .. }, ReferenceFault::NoSuchMember { class, .. }) => {
+                        // The verifier cannot rule out that another class's absent field is final.
+                        let rechecks =
+                            linking::TARGET_RECHECKS_ABSENT_FIELD_WRITES.contains(linker.target_sdk());
+                        is_write && class != referrer.class && rechecks || has_soft_failures()
+                    }
+                    _ => false,
                 };
-                wording.failure(fault)
+                let named = reference.named_class(self.dex).and_then(|index| self.class(index).result.ok());
+                Wording { linker, referrer, reference: Some(reference), named, member, checks_access }
+                    .failure(fault)
             }
         }
     }
@@ -52,7 +71,9 @@ impl<'a> DexCache<'_, 'a> {
 impl Linker<'_> {
     /// Puts into words why [`Self::dispatch`] failed for a call in `caller`.
     pub fn call_failure(&self, caller: Method, fault: ReferenceFault) -> Failure {
-        Wording { linker: self, referrer: caller, reference: None, member: None }.failure(fault)
+        let (reference, named, member) = (None, None, None);
+        Wording { linker: self, referrer: caller, reference, named, member, checks_access: false }
+            .failure(fault)
     }
 
     pub(super) fn non_public_implementation(&self, owner: ClassId, of: Method) -> String {
@@ -68,7 +89,10 @@ struct Wording<'l, 'a> {
     linker: &'l Linker<'a>,
     referrer: Method,
     reference: Option<Reference>,
+    /// The class and the member that the reference names.
+    named: Option<ClassId>,
     member: Option<MemberName<'a>>,
+    checks_access: bool,
 }
 
 impl Wording<'_, '_> {
@@ -85,6 +109,12 @@ impl Wording<'_, '_> {
         let (class, method) = (|id| linker.pretty_class(id), |it| linker.pretty_method(it));
         let (kind, message, at) = match fault {
             NoSuchMember { class, .. } => return self.no_such_member(class),
+            WrongKindOfClass(id) if !linker.api.has(linking::SAYS_WRONG_KIND_OF_CLASS) => {
+                return match self.named_method(id) {
+                    Some(found) => self.art(WrongInvokeKind(found)),
+                    None => self.no_such_member(id),
+                };
+            }
             WrongKindOfClass(id) if linker.class(id).is_interface() => {
                 (CHANGE, format!("Found interface {}, but class was expected", class(id)), id)
             }
@@ -135,7 +165,7 @@ impl Wording<'_, '_> {
             }
             NotInstantiable(id) => return Throwable::new(Throwable::INSTANTIATION, class(id)),
             NotImplemented { class: id, method: it } => {
-                let (receiver, interface) = (class(id), class(it.class));
+                let (receiver, interface) = (class(id), class(self.named.unwrap_or(it.class)));
                 (
                     CHANGE,
                     format!(
@@ -174,21 +204,15 @@ impl Wording<'_, '_> {
     fn no_such_member(&self, class: ClassId) -> Throwable {
         let (linker, owner) = (self.linker, self.linker.descriptor(class));
         let (owner, member) = (owner.get(), self.member.unwrap_or(linker.method_name(self.referrer)));
-        let Some(Reference::Field { is_static, is_write, .. }) = self.reference else {
+        let Some(Reference::Field { is_static, .. }) = self.reference else {
             let message =
                 format!("No {} method {member} in class {owner} or its super classes", self.invoke_kind());
             return linker.error_located(Throwable::NO_SUCH_METHOD, message, class);
         };
-        // The verifier cannot rule out that the field is final, and has the access checked at run time.
-        let is_rechecked = is_write
-            && class != self.referrer.class
-            && linker.targets(linking::TARGET_RECHECKS_ABSENT_FIELD_WRITES, &mut { Levels::ALL });
-        let scope = if is_rechecked {
-            ""
-        } else if is_static {
-            "static "
-        } else {
-            "instance "
+        let scope = match (self.checks_access, is_static) {
+            (true, _) => "",
+            (false, true) => "static ",
+            (false, false) => "instance ",
         };
         let message = format!(
             "No {scope}field {} of type {} in class {owner} or its superclasses",
@@ -204,11 +228,7 @@ impl Wording<'_, '_> {
             linker.pretty_class(self.referrer.class),
             linker.pretty_class(class)
         );
-        match self
-            .member
-            .filter(|member| !member.is_field())
-            .and_then(|name| linker.find_method(class, name).result.ok())
-        {
+        match self.named_method(class) {
             Some(method) => format!(
                 "Illegal class access ({attempt}) in attempt to invoke {} method {}",
                 self.invoke_kind(),
@@ -257,6 +277,11 @@ impl Wording<'_, '_> {
             PreVerified(_) => (Throwable::ILLEGAL_ACCESS, PRE_VERIFIED.into()),
         };
         Throwable::new(kind, message)
+    }
+
+    fn named_method(&self, class: ClassId) -> Option<Method> {
+        let name = self.member.filter(|member| !member.is_field())?;
+        self.linker.find_method(class, name).result.ok()
     }
 
     fn field(&self, field: Field) -> String {

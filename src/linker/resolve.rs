@@ -1,8 +1,8 @@
 //! Resolves an instruction's reference with every check that ART makes, in its order.
 
 use super::{
-    Answer, ClassId, DexCache, Failure, Field, History, Linker, Method, Miss, Reference, ReferenceFault,
-    Target,
+    Answer, ClassId, DexCache, Failure, Field, History, Linker, MemberName, Method, Miss, Reference,
+    ReferenceFault, Target,
 };
 use crate::dex::instruction::InvokeKind;
 use crate::dex::{FieldIdx, MethodIdx, ProtoIdx, TypeIdx};
@@ -104,6 +104,11 @@ impl Site<'_, '_> {
         let class = self.cache.linker.class(id);
         let is_class_class = class.loader == LoaderId::BOOT && class.descriptor == "Ljava/lang/Class;";
         if is_class_class || class.flags.intersects(AccessFlags::ABSTRACT | AccessFlags::INTERFACE) {
+            if let Err(denied) = self.accessible(id)
+                && self.levels.observe(self.cache.linker.api, linking::NEW_INSTANCE_CHECKS_ACCESS_FIRST)
+            {
+                return Err(denied);
+            }
             return Err(ReferenceFault::NotInstantiable(id).into());
         }
         self.accessible(id)
@@ -122,8 +127,7 @@ impl Site<'_, '_> {
     fn field(&mut self, index: FieldIdx, is_static: bool, is_write: bool) -> Result<Field, Unresolved> {
         let (cache, linker) = (self.cache, self.cache.linker);
         let named = self.verified_class(cache.dex.field_id(index).class)?;
-        let exists =
-            || linker.find_field(named, super::MemberName::of_field(cache.dex, index)).result.is_ok();
+        let exists = || linker.find_field(named, MemberName::of_field(cache.dex, index)).result.is_ok();
         let field =
             cache.field(index).within(&mut self.levels).map_err(|miss| missing(miss, named, exists()))?;
         if field.flags.is_static() != is_static
@@ -131,55 +135,27 @@ impl Site<'_, '_> {
         {
             return Err(ReferenceFault::WrongKindOfField(field).into());
         }
-        let is_sighting = || linker.field_outline(field).is_some_and(|outline| outline.hidden);
-        let access =
-            self.check_access(named, field.class, field.flags, ReferenceFault::InaccessibleField(field));
-        let is_forbidden_write = is_write && field.flags.is_final() && field.class != self.referrer;
-        let verdict =
-            access.and(if is_forbidden_write { Err(ReferenceFault::FinalField(field)) } else { Ok(()) });
-        verdict.or_else(|fault| if is_sighting() { Ok(()) } else { Err(fault.into()) }).map(|()| field)
+        if linker.field_outline(field).is_some_and(|outline| outline.hidden) {
+            return Ok(field);
+        }
+        self.check_access(named, field.class, field.flags, ReferenceFault::InaccessibleField(field))?;
+        if is_write && field.flags.is_final() && field.class != self.referrer {
+            return Err(ReferenceFault::FinalField(field).into());
+        }
+        Ok(field)
     }
 
     /// `ResolveMethod`, with its checks of access and kind.
     fn method(&mut self, index: MethodIdx, kind: InvokeKind) -> Result<Method, Unresolved> {
         let (cache, linker) = (self.cache, self.cache.linker);
         let named = self.verified_class(cache.dex.method_id(index).class)?;
-        let class = linker.class(named);
-        let is_wrong_kind = class.has_known_flags
-            && match kind {
-                InvokeKind::Interface => !class.is_interface(),
-                InvokeKind::Virtual => class.is_interface(),
-                InvokeKind::Direct => {
-                    class.is_interface()
-                        && cache.dex.header().version() < Some(linking::DEFAULT_METHODS_DEX_VERSION)
-                }
-                InvokeKind::Static | InvokeKind::Super => false,
-            };
-        if is_wrong_kind {
+        if !self.may_name(named, kind) {
             return Err(ReferenceFault::WrongKindOfClass(named).into());
         }
-        let exists = || linker.find_method(named, cache.method_name(index).0).result.is_ok();
-        let method = cache.method(index).within(&mut self.levels).map_err(|miss| {
-            // `FindIncompatibleMethod`: an interface is searched once more, as if it were a class.
-            let object = class.superclass.filter(|_| class.is_interface() && miss == Miss::Member);
-            match object.and_then(|object| linker.find_method(object, cache.method_name(index).0).result.ok())
-            {
-                Some(incompatible) => ReferenceFault::WrongInvokeKind(incompatible).into(),
-                None => missing(miss, named, exists()),
-            }
-        })?;
-        // Every array has a public clone(), which Object declares as protected.
-        let flags = if named.is_array() && linker.method_name(method).name == "clone" {
-            AccessFlags::PUBLIC
-        } else {
-            method.flags
-        };
-        if let Err(fault) =
-            self.check_access(named, method.class, flags, ReferenceFault::InaccessibleMethod(method))
-            && !linker.method_outline(method).is_some_and(|outline| outline.hidden)
-        {
-            return Err(fault.into());
-        }
+        let found = cache.method(index).within(&mut self.levels);
+        let found = found.map_err(|miss| self.missing_method(miss, named, index))?;
+        let method = self.in_table_of_kind(found, kind).unwrap_or(found);
+        self.check_method_access(named, method)?;
         let fits = match kind {
             InvokeKind::Static => method.flags.is_static(),
             InvokeKind::Direct => method.flags.is_direct() && !method.flags.is_static(),
@@ -192,6 +168,56 @@ impl Site<'_, '_> {
             (true, InvokeKind::Super) => Ok(self.super_method(named, method)?),
             (true, _) => Ok(method),
         }
+    }
+
+    /// `CheckInvokeClassMismatch`: whether this kind of call may name this kind of class.
+    fn may_name(&self, named: ClassId, kind: InvokeKind) -> bool {
+        let class = self.cache.linker.class(named);
+        let has_default_methods =
+            || self.cache.dex.header().version() >= Some(linking::DEFAULT_METHODS_DEX_VERSION);
+        match kind {
+            _ if !class.has_known_flags => true,
+            InvokeKind::Interface => class.is_interface(),
+            InvokeKind::Virtual => !class.is_interface(),
+            InvokeKind::Direct => !class.is_interface() || has_default_methods(),
+            InvokeKind::Static | InvokeKind::Super => true,
+        }
+    }
+
+    /// `FindIncompatibleMethod`: an interface is searched once more, as if it were a class.
+    #[cold]
+    fn missing_method(&self, miss: Miss, named: ClassId, index: MethodIdx) -> Unresolved {
+        let (linker, (name, _)) = (self.cache.linker, self.cache.method_name(index));
+        let find = |class| linker.find_method(class, name).result.ok();
+        let (class, exists) = (linker.class(named), find(named).is_some());
+        let object = class.superclass.filter(|_| class.is_interface() && miss == Miss::Member && !exists);
+        match object.and_then(find) {
+            Some(incompatible) => ReferenceFault::WrongInvokeKind(incompatible).into(),
+            None => missing(miss, named, exists),
+        }
+    }
+
+    /// The method further up that an old release finds, where `found` is in the other table.
+    fn in_table_of_kind(&mut self, found: Method, kind: InvokeKind) -> Option<Method> {
+        let (linker, is_direct) =
+            (self.cache.linker, matches!(kind, InvokeKind::Static | InvokeKind::Direct));
+        if found.flags.is_direct() == is_direct || linker.class(found.class).is_interface() {
+            return None;
+        }
+        let above = (linker.superclasses(found.class))
+            .filter_map(|class| linker.redeclared(class, found, &mut self.levels))
+            .find(|method| method.flags.is_direct() == is_direct)?;
+        self.levels.observe(linker.api, linking::SEARCHES_METHODS_BY_KIND).then_some(above)
+    }
+
+    fn check_method_access(&self, named: ClassId, method: Method) -> Result<(), ReferenceFault> {
+        let linker = self.cache.linker;
+        // Every array has a public clone(), which Object declares as protected.
+        let is_array_clone = named.is_array() && linker.method_name(method).name == "clone";
+        let flags = if is_array_clone { AccessFlags::PUBLIC } else { method.flags };
+        let access =
+            self.check_access(named, method.class, flags, ReferenceFault::InaccessibleMethod(method));
+        access.or_else(|fault| if linker.is_sighted(method) { Ok(()) } else { Err(fault) })
     }
 
     /// `FindSuperMethodToCall`.

@@ -30,6 +30,8 @@ pub struct ClassLoaders {
     pub levels: Levels,
     /// What the plan and the cache had to say. Dropped files are in each path list.
     pub warnings: Vec<String>,
+    /// Whether the app that the process belongs to is. Under test, that is the target.
+    pub is_debuggable: bool,
     is_jvm: bool,
     loaders: Vec<ClassLoader>,
     sources: Vec<ClassSource>,
@@ -64,6 +66,8 @@ impl ClassLoaders {
         let Plan { device, abi, target_sdk, boot, asked, cache, mut warnings, .. } = plan;
         warnings.extend(cache.iter().flat_map(|cache| cache.take_warnings()));
         let is_jvm = loaders.iter().any(|loader| loader.kind() == LoaderKind::Jvm);
+        let app = loaders.iter().find_map(|loader| loader.spec.apps.last());
+        let is_debuggable = app.is_some_and(|app| app.manifest().debuggable);
         Ok(Self {
             device,
             abi,
@@ -72,6 +76,7 @@ impl ClassLoaders {
             asked,
             levels,
             warnings,
+            is_debuggable,
             is_jvm,
             loaders,
             sources,

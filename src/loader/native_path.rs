@@ -8,7 +8,7 @@ use super::element::file_path;
 use super::{DexPathList, NativePath, NativeSource};
 use crate::archive::Entry;
 use crate::input::Input;
-use crate::platform::{Abi, Api, PageSize, loading};
+use crate::platform::{Abi, Api, DALVIK, PageSize, loading};
 use crate::{Error, limits};
 
 /// What `findLibrary` returned, and where its bytes are.
@@ -132,7 +132,7 @@ pub(super) fn constructed(library_path: &[NativePath], api: Api, abi: Abi) -> Ve
         ("system", true),
         ("system_ext", api.has(loading::SYSTEM_EXT_LIBRARIES)),
     ];
-    let bits = if abi.is_64_bit() && !api.has(crate::platform::DALVIK) { "64" } else { "" };
+    let bits = if abi.is_64_bit() && !api.has(DALVIK) { "64" } else { "" };
     let system = partitions.into_iter().filter(|&(_, searched)| searched).map(|(partition, _)| NativePath {
         text: format!("/{partition}/lib{bits}"),
         source: NativeSource::System,

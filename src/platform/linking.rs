@@ -20,6 +20,12 @@ pub const INTERFACE_IMPLEMENTATION_MUST_BE_PUBLIC: Levels = Levels::until(35);
 /// A failed class throws its stored error again, not a new one that holds only its name.
 pub const RETHROWS_STORED_ERROR: Levels = Levels::since(24);
 
+/// A call searches only the direct or only the virtual methods, as its kind asks.
+pub const SEARCHES_METHODS_BY_KIND: Levels = Levels::until(26);
+/// Naming a class for an interface, or the reverse, has a message of its own.
+pub const SAYS_WRONG_KIND_OF_CLASS: Levels = Levels::since(24);
+/// `new-instance` checks access to the class before asking whether it can have instances.
+pub const NEW_INSTANCE_CHECKS_ACCESS_FIRST: Levels = Levels::since(26);
 /// `invoke-super` on an interface that the caller lacks is a NoSuchMethodError.
 pub const SUPER_OF_STRANGER_IS_NO_SUCH_METHOD: Levels = Levels::since(31);
 /// AbstractMethodError names the receiver's class.
@@ -31,10 +37,19 @@ pub const DEFAULT_METHODS_DEX_VERSION: u32 = 37;
 
 /// Members of boot classes carry hidden-API flags.
 pub const HIDDEN_API: Levels = Levels::since(28);
+/// A denied method is allowed after all if one of the class's interfaces has it in the SDK.
+pub const SDK_INTERFACE_OPENS_HIDDEN_METHOD: Levels = Levels::since(31);
+/// The list of the members that every app may use.
+pub const SDK_API_LIST: u32 = 0;
 
-/// The target SDK levels to which a member with these hidden-API flags is denied.
-pub fn denied_targets(hiddenapi_flags: u32) -> Levels {
-    match hiddenapi_flags & 0b111 {
+/// The list that a member is on. The higher bits of its flags concern only the platform's own code.
+pub fn api_list(hiddenapi_flags: u32) -> u32 {
+    hiddenapi_flags & 0b111
+}
+
+/// The target SDK levels to which a member on this list is denied.
+pub fn denied_targets(api_list: u32) -> Levels {
+    match api_list {
         0 | 1 => Levels::NONE,
         2 => Levels::ALL,
         // max-target-o, -p, -q, -r and -s.

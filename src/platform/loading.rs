@@ -37,5 +37,5 @@ pub const WALKS_DELEGATE_LAST_LOADER: Levels = Levels::since(27);
 pub const WALKS_IN_MEMORY_LOADER: Levels = Levels::since(29);
 /// That walk stops at a link error, where it used to pass over every failure.
 pub const WALK_KEEPS_LINK_ERRORS: Levels = Levels::since(29);
-/// When that walk misses, the runtime throws a bare ClassNotFoundException itself.
+/// When that walk misses, the runtime throws a bare ClassNotFoundException itself, unless the app is debuggable.
 pub const FAST_CLASS_NOT_FOUND: Levels = Levels::since(29);

@@ -1,5 +1,6 @@
 //! The symbolic references in a class's code.
 
+use std::cell::{LazyCell, OnceCell};
 use std::sync::Arc;
 
 use foldhash::HashMap;
@@ -8,8 +9,11 @@ use serde::Serialize;
 use super::{Outcome, Runtime};
 use crate::Error;
 use crate::explain::{self, Explainer, NearestMember, names};
-use crate::linker::{Cause, ClassId, DexCache, Failure, Reference, ReferenceFault, Signature};
+use crate::linker::{
+    Cause, ClassId, DexCache, Failure, History, Method, Reference, ReferenceFault, Signature,
+};
 use crate::platform::Api;
+use crate::verifier::ClassVerifier;
 
 /// One instruction's reference; or, without a `method`, a class that has none to show.
 #[derive(Clone, Debug, Serialize)]
@@ -67,37 +71,80 @@ impl<'a> Runtime<'a> {
             Err(failure) => return Ok(vec![ResolveRecord { outcome: self.outcome_of(failure)?, ..whole }]),
         };
         let Some(cache) = self.linker.dex_cache(class) else {
-            let reason =
-                "its code is not in a dex file; for a platform class, name a device's jars with --boot";
+            let reason = match self.linker.loaders.is_jvm() {
+                true => "dexload resolves references in dex code, not in a JVM's class files",
+                false => {
+                    "the boot table has no code for the platform's classes; name a device's jars with --boot"
+                }
+            };
             return Ok(vec![ResolveRecord { outcome: Outcome::cannot_tell(reason), ..whole }]);
         };
+        let (history, explainer) = (&mut self.history, &self.explainer);
+        let resolver =
+            Resolver { cache, history, explainer, blank: &whole, has_soft_failures: OnceCell::new() };
+        let records = resolver.records(class)?;
+        Ok(if records.is_empty() { vec![whole] } else { records })
+    }
+}
+
+/// Goes through the code of one class.
+struct Resolver<'r, 'a> {
+    cache: DexCache<'r, 'a>,
+    history: &'r mut History<'a>,
+    explainer: &'r Explainer<'a>,
+    /// The record of the class as a whole.
+    blank: &'r ResolveRecord<'a>,
+    has_soft_failures: OnceCell<bool>,
+}
+
+impl<'a> Resolver<'_, 'a> {
+    fn records(mut self, class: ClassId) -> Result<Vec<ResolveRecord<'a>>, Error> {
+        let linker = self.cache.linker;
         // What resolved once in a class resolves the same way again, and is worded once.
         let mut resolved: HashMap<Reference, ResolveRecord<'a>> = HashMap::default();
         let mut records = Vec::new();
-        for method in self.linker.methods(class) {
-            let mut method_name: Option<Arc<str>> = None;
-            for instruction in self.linker.code(method).iter().flat_map(|code| code.instructions()) {
-                let Some(reference) = Reference::of(instruction, cache.dex) else { continue };
-                let mut record = resolved.get(&reference).unwrap_or(&whole).clone();
-                if record.reference.is_none() {
-                    record.reference = Some(spelled(cache, reference).into());
-                    match self.linker.resolve(method, reference, &mut self.history).result {
-                        Ok(target) => {
-                            record.target = target.class().map(|class| TargetRecord::of(cache, class));
-                            resolved.insert(reference, record.clone());
-                        }
-                        Err(failure) => {
-                            (record.outcome, record.nearest) =
-                                explained(&self.explainer, cache, reference, failure)?
-                        }
-                    }
+        for method in linker.methods(class) {
+            let name = LazyCell::new(|| Arc::<str>::from(names::method(linker, method)));
+            for instruction in linker.code(method).iter().flat_map(|code| code.instructions()) {
+                let Some(reference) = Reference::of(instruction, self.cache.dex) else { continue };
+                let record = match resolved.get(&reference) {
+                    Some(record) => record.clone(),
+                    None => self.record(method, reference)?,
+                };
+                if record.outcome.ok == Some(true) {
+                    resolved.entry(reference).or_insert_with(|| record.clone());
                 }
-                let name = method_name.get_or_insert_with(|| Arc::from(names::method(&self.linker, method)));
-                (record.method, record.pc) = (Some(name.clone()), Some(instruction.pc));
-                records.push(ResolveRecord { instruction: Some(instruction.opcode.name), ..record });
+                let (method, pc) = (Some(Arc::clone(&name)), Some(instruction.pc));
+                records.push(ResolveRecord {
+                    method,
+                    pc,
+                    instruction: Some(instruction.opcode.name),
+                    ..record
+                });
             }
         }
-        Ok(if records.is_empty() { vec![whole] } else { records })
+        Ok(records)
+    }
+
+    fn record(&mut self, method: Method, reference: Reference) -> Result<ResolveRecord<'a>, Error> {
+        let cache = self.cache;
+        let record =
+            ResolveRecord { reference: Some(spelled(cache, reference).into()), ..self.blank.clone() };
+        let unresolved = match cache.resolve(method.class, reference).result {
+            Ok(target) => {
+                let target = target.class().map(|class| TargetRecord::of(cache, class));
+                return Ok(ResolveRecord { target, ..record });
+            }
+            Err(unresolved) => unresolved,
+        };
+        let verify = || {
+            let verdict = ClassVerifier::new(cache.linker).verify(method.class);
+            verdict.is_ok_and(|verdict| !verdict.soft_failures.is_empty())
+        };
+        let has_soft_failures = || *self.has_soft_failures.get_or_init(verify);
+        let failure = cache.failure_given(method, reference, unresolved, self.history, has_soft_failures);
+        let (outcome, nearest) = explained(self.explainer, cache, reference, failure)?;
+        Ok(ResolveRecord { outcome, nearest, ..record })
     }
 }
 
