@@ -12,7 +12,7 @@ use super::Ignore;
 use super::toml_file::{Parsed, TomlFile};
 use crate::Error;
 use crate::check::{Rule, Severity};
-use crate::gate::limits::IGNORES;
+use crate::limits::gate::IGNORES;
 
 const VERSION: u32 = 1;
 

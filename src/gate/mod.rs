@@ -3,7 +3,6 @@
 mod baseline;
 mod config;
 mod ignore;
-pub mod limits;
 mod sources;
 mod toml_file;
 mod verdict;
@@ -39,7 +38,11 @@ pub fn check(app: impl AsRef<OsStr>, options: &Options, levels: Option<Levels>) 
         abis: options.abis.clone(),
         page_size: options.page_size,
     };
-    crate::check::run(&open(app.as_ref(), options)?, &devices)
+    let mut report = crate::check::run(&open(app.as_ref(), options)?, &devices)?;
+    if report.counts.classes == 0 && report.abis.is_empty() && report.findings.is_empty() {
+        report.warnings.push(format!("{} has no code, so none was checked", app.as_ref().display()));
+    }
+    Ok(report)
 }
 
 /// Lists what a test APK, a patch or a plugin uses of its host, whose shrinker must keep it.
@@ -53,10 +56,11 @@ fn open(app: &OsStr, options: &Options) -> Result<Target, Error> {
     Ok(target)
 }
 
-/// Whether `finding` says that a file's code went unchecked. Nothing waives that, or a truncated
-/// download would pass for a clean app.
+/// Whether `finding` says that a file's code went unchecked on every level. Nothing waives that, or
+/// a truncated download would pass for a clean app.
 fn voids_check(finding: &Finding, report: &Report) -> bool {
     (finding.rule, finding.severity) == (Rule::UnloadedDex, Severity::Error)
+        && (report.levels - finding.levels).iter().next().is_none()
         && (report.counts.classes == 0 || finding.subject == finding.app)
 }
 

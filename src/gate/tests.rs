@@ -158,7 +158,7 @@ fn a_faulty_config_is_refused_with_its_line() {
         ("\n\n[[ignore]]\nreason = 'all'", "line 3: an ignore needs"),
         ("fail-on\u{a0}= 'error'", "fail-on\\u{a0}="),
         ("version = 2\nlater = true", "version 2"),
-        (&"[[ignore]]\nrule = 'new-api'\n".repeat(limits::IGNORES + 1), "a limit of dexload"),
+        (&"[[ignore]]\nrule = 'new-api'\n".repeat(crate::limits::gate::IGNORES + 1), "a limit of dexload"),
     ] {
         let error = Config::open(&saved(text).1).err().unwrap().to_string();
         assert!(error.contains(reason), "{error}");

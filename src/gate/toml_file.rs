@@ -7,8 +7,8 @@ use std::str::FromStr;
 use serde::de::{DeserializeOwned, Error as _};
 use serde::{Deserialize, Deserializer};
 
-use crate::gate::limits::FILE_BYTES;
 use crate::input::read_file;
+use crate::limits::gate::FILE_BYTES;
 use crate::{Error, mapping};
 
 /// A message quotes this many characters of a line.

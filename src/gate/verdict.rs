@@ -101,7 +101,7 @@ impl Gate {
                 format!("not written, since {app} could not be read in full"),
             ));
         }
-        let apps = reports.iter().flat_map(|outcome| &outcome.result).map(|report| &*report.findings);
+        let apps = reports.iter().flat_map(|it| &it.result).map(|report| &*report.findings);
         let is_wanted = |finding: &Finding| {
             finding.severity >= self.fail_on.min(Severity::Warning)
                 && !self.ignores.iter().any(|ignore| ignore.matches(finding))
@@ -159,26 +159,30 @@ impl Gate {
 
 fn first_unchecked(reports: &[AppResult<Report>]) -> Option<&str> {
     let is_whole = |report: &Report| !report.findings.iter().any(|finding| voids_check(finding, report));
-    reports.iter().find(|outcome| !outcome.result.as_ref().is_ok_and(is_whole)).map(|outcome| &*outcome.app)
+    reports.iter().find(|it| !it.result.as_ref().is_ok_and(is_whole)).map(|it| &*it.app)
 }
 
 impl Verdict {
     pub fn fails(&self) -> bool {
-        self.shown().any(|judged| judged.fails)
+        self.apps.iter().flat_map(|app| &app.result).any(Checked::fails)
     }
 
     /// The findings to print, app by app.
     pub fn shown(&self) -> impl Iterator<Item = &Judged> {
-        self.apps.iter().flat_map(|outcome| &outcome.result).flat_map(Checked::shown)
+        self.apps.iter().flat_map(|it| &it.result).flat_map(Checked::shown)
     }
 
     /// Why some apps were not checked.
     pub fn errors(&self) -> impl Iterator<Item = &Error> {
-        self.apps.iter().filter_map(|outcome| outcome.result.as_ref().err())
+        self.apps.iter().filter_map(|it| it.result.as_ref().err())
     }
 }
 
 impl Checked {
+    pub fn fails(&self) -> bool {
+        self.findings.iter().any(|judged| judged.fails)
+    }
+
     pub fn shown(&self) -> impl Iterator<Item = &Judged> {
         self.findings.iter().filter(|judged| judged.is_shown)
     }

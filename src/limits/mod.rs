@@ -7,6 +7,7 @@ pub mod boot;
 pub mod check;
 pub mod classes;
 pub mod dex;
+pub mod gate;
 pub mod input;
 pub mod interpreter;
 pub mod native;

@@ -207,12 +207,7 @@ fn print(verdict: &Verdict, view: &ViewArgs, sources: &Sources, output: &mut Out
             return output.raw(sarif::render(verdict, sources));
         }
     };
-    output.records(verdict.shown(), |text| {
-        let checked = verdict.apps.iter().filter_map(|it| Some((&it.app, it.result.as_ref().ok()?)));
-        for (index, (app, checked)) in checked.enumerate() {
-            text::render(if index > 0 { text.end() } else { text }, app, checked, view.full);
-        }
-    })
+    output.records(verdict.shown(), |text| text::render(text, verdict, view.full))
 }
 
 fn warn_of_unused(unused: &[String], is_full: bool, output: &mut Output) {

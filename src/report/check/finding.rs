@@ -1,12 +1,12 @@
 //! One finding in words, which every format shares.
 
-use crate::check::{EntryPath, Finding, Severity};
+use crate::check::{EntryPath, Finding, Frame, Severity};
 use crate::gate::{Judged, Sources, Standing};
-use crate::java::MethodDescriptor;
-use crate::report::{Text, Tone, counted};
+use crate::java::{Descriptor, MethodDescriptor};
+use crate::report::{Text, Tone};
 
-/// A condensed path keeps this many frames at each end.
-const PATH_ENDS: usize = 2;
+/// A condensed path keeps this many callers, and the entry point.
+const NEAREST_CALLERS: usize = 2;
 
 /// The width of the column of labels.
 const LABELS: usize = 12;
@@ -41,11 +41,16 @@ pub fn facts(text: &mut Text, judged: &Judged, detail: Detail) {
         text.plain(format_args!("; {}", finding.basis));
     }
     text.end();
-    label(text, "in").plain(place(finding)).faint(format_args!(", {}", origin(finding))).end();
+    match finding.class.is_some() || finding.file.is_some() {
+        true => label(text, "in").plain(place(finding)).faint(format_args!(", {}", origin(finding))).end(),
+        false => label(text, "in").plain(origin(finding)).end(),
+    };
     if let Some(path) = &finding.path {
-        entry_path(text, path, detail);
+        entry_path(text, finding, path, detail);
     }
     if let Some(nearest) = &finding.nearest {
+        // The two may differ in nothing but the return type, which sentences leave out.
+        label(text, "wanted").plain(member(&finding.subject)).end();
         label(text, "nearest").plain(member(nearest)).end();
     }
     if !finding.versions.is_empty() {
@@ -58,36 +63,42 @@ pub fn facts(text: &mut Text, judged: &Judged, detail: Detail) {
 
 pub fn fix(text: &mut Text, finding: &Finding) {
     for (number, line) in finding.fix.lines().enumerate() {
-        label(text, if number == 0 { "fix" } else { "" }).plain(line).end();
+        match number {
+            0 => label(text, "fix").plain(prose(line)).end(),
+            _ => label(text, "").plain(line).end(),
+        };
     }
 }
 
 /// All of it, as lines without colour or control characters.
 pub fn description(judged: &Judged) -> String {
     let mut text = Text::new(false);
-    text.plain(&judged.finding.message).end();
+    text.plain(prose(&judged.finding.message)).end();
     facts(&mut text, judged, Detail::Condensed);
     fix(&mut text, &judged.finding);
     text.as_str().trim_end().to_owned()
 }
 
-fn entry_path(text: &mut Text, path: &EntryPath, detail: Detail) {
-    label(text, "from").plain(&path.entry).end();
-    // The last frame is the blamed code, which has its own line.
-    let callers = path.frames.split_last().map_or(&[][..], |(_, callers)| callers);
-    let is_cut = detail == Detail::Condensed && callers.len() > 2 * PATH_ENDS + 1;
-    let left_out = if is_cut { PATH_ENDS..callers.len() - PATH_ENDS } else { 0..0 };
+/// Outwards from the blamed code, as a stack trace runs.
+fn entry_path(text: &mut Text, finding: &Finding, path: &EntryPath, detail: Detail) {
+    let is_blamed = |it: &&Frame| {
+        (Some(&it.class), Some(&it.method)) == (finding.class.as_ref(), finding.method.as_ref())
+    };
+    let callers = Vec::from_iter(path.frames.iter().rev().skip_while(is_blamed));
+    let is_cut = detail == Detail::Condensed && callers.len() > NEAREST_CALLERS + 2;
+    let left_out = if is_cut { NEAREST_CALLERS..callers.len() - 1 } else { 0..0 };
     for (index, frame) in callers.iter().enumerate() {
         if !left_out.contains(&index) {
             let code = code(&frame.class, Some(&frame.method), frame.file.as_deref(), frame.line);
-            label(text, "").faint("> ").plain(code).end();
+            label(text, if index == 0 { "via" } else { "" }).plain(code).end();
         } else if index == left_out.start {
-            label(text, "").faint(format_args!("> ... {}", counted(left_out.len(), "call"))).end();
+            label(text, "").faint(format_args!("... {} more", left_out.len())).end();
         }
     }
+    label(text, "from").plain(&path.entry).end();
 }
 
-pub fn standing(standing: &Standing) -> Option<(&'static str, String)> {
+fn standing(standing: &Standing) -> Option<(&'static str, String)> {
     let explained = |reason: &Option<String>| reason.clone().unwrap_or_else(|| "no reason given".into());
     match standing {
         Standing::New => None,
@@ -138,13 +149,29 @@ pub fn member(name: &str) -> String {
     }
 }
 
+/// `sentence`, with each method in it as source names it.
+pub fn prose(sentence: &str) -> String {
+    let words = sentence.split(' ').map(|word| {
+        let name = word.trim_end_matches(['.', ',', ':']);
+        split(name).0 + &word[name.len()..]
+    });
+    Vec::from_iter(words).join(" ")
+}
+
 /// A method's name with its parameters as in source, and its return type.
 fn split(method: &str) -> (String, Option<String>) {
-    let is_descriptor = |&start: &usize| !method[start..].contains([' ', '.']) && !method.ends_with(')');
-    let Some(start) = method.find('(').filter(is_descriptor) else { return (method.to_owned(), None) };
-    let descriptor = MethodDescriptor(&method.as_bytes()[start..]);
-    let parameters = Vec::from_iter(descriptor.parameters().map(|it| it.pretty())).join(", ");
-    (format!("{}({parameters})", &method[..start]), Some(descriptor.return_type().pretty()))
+    let parts = method.find('(').filter(|&start| start > 0).and_then(|start| {
+        let descriptor = MethodDescriptor(&method.as_bytes()[start..]);
+        let types = Vec::from_iter(descriptor.parameters().chain([descriptor.return_type()]));
+        let is_type = |it: &Descriptor<'_>| match it.element().0 {
+            [kind] => b"ZBSCIJFDV".contains(kind),
+            name => name.starts_with(b"L") && name.ends_with(b";"),
+        };
+        let (return_type, parameters) = types.split_last().filter(|_| types.iter().all(is_type))?;
+        let parameters = Vec::from_iter(parameters.iter().map(|it| it.pretty())).join(", ");
+        Some((format!("{}({parameters})", &method[..start]), Some(return_type.pretty())))
+    });
+    parts.unwrap_or_else(|| (method.to_owned(), None))
 }
 
 fn versions(finding: &Finding) -> String {
@@ -172,6 +199,10 @@ mod tests {
     fn code_reads_as_in_a_stack_trace() {
         assert_eq!(code("a.B", Some("run(I)V"), Some("a/B.kt"), Some(7)), "a.B.run(B.kt:7)");
         assert_eq!(code("a.B", Some("run(I[La/C;)V"), None, None), "a.B.run(int, a.C[])");
+        assert_eq!(
+            prose("a.B.run([J)La/C;. (See f(x), g( and h()!)"),
+            "a.B.run(long[]). (See f(x), g( and h()!)"
+        );
         assert_eq!([member("a.B.run(J)Z"), member("a.B.count")], ["boolean a.B.run(long)", "a.B.count"]);
     }
 }

@@ -26,7 +26,7 @@ fn annotation(judged: &Judged, sources: &Sources) -> String {
     };
     let mut properties = vec![("file", finding::file(finding, sources))];
     properties.extend(finding.line.filter(|&line| line > 0).map(|line| ("line", line.to_string())));
-    properties.push(("title", format!("{}: {}", finding.rule, finding.cause.title)));
+    properties.push(("title", format!("{}: {}", finding.rule, finding::prose(&finding.cause.title))));
     command(kind, &properties, &finding::description(judged))
 }
 

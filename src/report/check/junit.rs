@@ -11,14 +11,11 @@ type Tally = [usize; 4];
 
 pub fn render(verdict: &Verdict, sources: &Sources) -> String {
     let (mut suites, mut total) = (String::new(), Tally::default());
-    for outcome in &verdict.apps {
-        let (cases, tally) = cases(outcome, sources);
+    for app in &verdict.apps {
+        let (cases, tally) = cases(app, sources);
         total = std::array::from_fn(|index| total[index] + tally[index]);
-        suites += &format!(
-            "  <testsuite name=\"{}\" {}>\n{cases}  </testsuite>\n",
-            xml(&outcome.app),
-            counts(tally)
-        );
+        suites +=
+            &format!("  <testsuite name=\"{}\" {}>\n{cases}  </testsuite>\n", xml(&app.app), counts(tally));
     }
     let declaration = r#"<?xml version="1.0" encoding="UTF-8"?>"#;
     format!("{declaration}\n<testsuites name=\"dexload\" {}>\n{suites}</testsuites>\n", counts(total))
@@ -29,9 +26,9 @@ fn counts([tests, failures, errors, skipped]: Tally) -> String {
 }
 
 /// The first case is the check itself, so that a clean app has one too.
-fn cases(outcome: &AppResult<Checked>, sources: &Sources) -> (String, Tally) {
-    let own = format!(r#"classname="dexload" name="{} is checked""#, xml(&outcome.app));
-    let checked = match &outcome.result {
+fn cases(app: &AppResult<Checked>, sources: &Sources) -> (String, Tally) {
+    let own = format!(r#"classname="dexload" name="{} is checked""#, xml(&app.app));
+    let checked = match &app.result {
         Ok(checked) => checked,
         Err(error) => return (case(&own, &format!(r#"<error message="{}"/>"#, xml(error))), [1, 0, 1, 0]),
     };
@@ -51,7 +48,7 @@ fn finding_case(judged: &Judged, sources: &Sources) -> String {
     let (class, file) = (finding.class.as_ref().unwrap_or(&finding.loader), finding::file(finding, sources));
     let attributes = format!(r#"classname="{}" name="{}" file="{}""#, xml(class), xml(name), xml(file));
     let description = Vec::from_iter(finding::description(judged).lines().map(xml)).join("\n");
-    let message = xml(format_args!("{}: {}", finding.severity, finding.message));
+    let message = xml(format_args!("{}: {}", finding.severity, finding::prose(&finding.message)));
     let body = match judged.fails {
         true => format!(r#"<failure type="{}" message="{message}">{description}</failure>"#, finding.rule),
         false => format!(r#"<skipped message="{message}"/><system-out>{description}</system-out>"#),

@@ -6,8 +6,8 @@ use serde_json::{Value, json};
 
 use super::finding;
 use crate::check::{EntryPath, Rule};
-use crate::gate::limits::SARIF_RESULTS;
 use crate::gate::{Judged, Sources, Standing, Verdict};
+use crate::limits::gate::SARIF_RESULTS;
 use crate::report::{counted, escaped, rules};
 
 /// Says how many findings a log has no room for.

@@ -2,7 +2,7 @@
 
 use super::finding::label;
 use crate::check::{HeldBack, Report, Severity};
-use crate::gate::{Checked, Judged, Standing};
+use crate::gate::{Checked, Judged, Standing, Verdict};
 use crate::report::{Text, Tone, counted};
 
 pub fn tone(severity: Severity) -> Tone {
@@ -14,7 +14,7 @@ pub fn tone(severity: Severity) -> Tone {
 }
 
 pub fn render(text: &mut Text, app: &str, checked: &Checked, is_condensed: bool) {
-    let passes = !checked.findings.iter().any(|judged| judged.fails);
+    let passes = !checked.fails();
     text.strong(app).plain(": ").put(Tone::of(Some(passes)), if passes { "passes" } else { "fails" });
     text.plain(format_args!(", with {}", totals(&checked.findings))).end();
     label(text, "checked").plain(coverage(&checked.report)).end();
@@ -37,6 +37,19 @@ pub fn render(text: &mut Text, app: &str, checked: &Checked, is_condensed: bool)
     let options = Vec::from_iter(options.into_iter().filter_map(|(applies, words)| applies.then_some(words)));
     if !options.is_empty() {
         label(text, "more").faint(options.join("; ")).end();
+    }
+}
+
+/// The last lines of a run over several apps, whose last one may pass where an earlier one failed.
+pub fn batch(text: &mut Text, verdict: &Verdict) {
+    let faults = Vec::from_iter(verdict.apps.iter().filter_map(|it| match &it.result {
+        Ok(checked) => checked.fails().then_some(("fails", &it.app)),
+        Err(_) => Some(("unchecked", &it.app)),
+    }));
+    let (all, tone) = (verdict.apps.len(), Tone::of(Some(faults.is_empty())));
+    text.put(tone, format_args!("{} of {all} apps passed", all - faults.len())).end();
+    for (fault, app) in faults {
+        label(text, fault).plain(app).end();
     }
 }
 

@@ -4,22 +4,19 @@ use std::collections::BTreeSet;
 
 use indexmap::IndexMap;
 
-use super::finding::{self, Detail, label};
+use super::finding::{self, Detail, label, prose};
 use super::summary::{self, tone};
-use crate::check::{Finding, Rule};
-use crate::gate::{Checked, Judged, Standing};
+use crate::check::{Basis, Finding, Rule};
+use crate::gate::{AppResult, Checked, Judged, Standing, Verdict};
 use crate::java::names;
 use crate::platform::Levels;
 use crate::report::{Text, Tone, counted};
 
-/// A condensed report explains this many causes of a failure, and gives each further one a line.
-const FAILURES_EXPLAINED: usize = 10;
+/// A condensed report explains this many causes: the failing ones, or all if there are no more.
+const CAUSES_EXPLAINED: usize = 6;
 
-/// It explains the causes that do not fail too, while there are no more than this in all.
-const FEW_CAUSES: usize = 4;
-
-/// Otherwise it gives this many of them a line, and sums the rest up by rule.
-const CAUSES_LISTED: usize = 12;
+/// It lists this many more, and sums the rest up by rule.
+const CAUSES_LISTED: usize = 10;
 
 /// How many further places of a cause, or packages of a rule, it names.
 const NAMED: usize = 3;
@@ -27,25 +24,48 @@ const NAMED: usize = 3;
 /// The findings that have a cause and a severity in common.
 type Group<'a> = Vec<&'a Judged>;
 
-pub fn render(text: &mut Text, app: &str, checked: &Checked, is_full: bool) {
+pub fn render(text: &mut Text, verdict: &Verdict, is_full: bool) {
+    let is_batch = verdict.apps.len() > 1;
+    for AppResult { app, result } in &verdict.apps {
+        let Ok(checked) = result else { continue };
+        render_app(text, app, checked, is_full);
+        if is_batch {
+            text.end();
+        }
+    }
+    if is_batch {
+        summary::batch(text, verdict);
+    }
+}
+
+fn render_app(text: &mut Text, app: &str, checked: &Checked, is_full: bool) {
     let groups = groups(checked);
     if is_full {
         groups.iter().for_each(|group| explain(text, group, Detail::Full));
         return summary::render(text, app, checked, false);
     }
-    // What is worse than in the baseline is news, even where it does not fail.
-    let urgent = groups.iter().take_while(|group| is_urgent(group[0])).count();
-    let explained = if groups.len() <= FEW_CAUSES { groups.len() } else { urgent.min(FAILURES_EXPLAINED) };
-    let (explained, rest) = groups.split_at(explained);
-    explained.iter().for_each(|group| explain(text, group, Detail::Condensed));
-    let (listed, rest) =
-        rest.split_at(rest.len().min(urgent.saturating_sub(explained.len()) + CAUSES_LISTED));
-    list(text, listed);
-    sum_up(text, rest);
-    let is_condensed = !listed.is_empty() || explained.iter().any(|group| group.len() > 1);
-    summary::render(text, app, checked, is_condensed);
+    let (explained, listed) = allot(&groups);
+    groups[..explained].iter().for_each(|group| explain(text, group, Detail::Condensed));
+    list(text, &groups[explained..listed]);
+    sum_up(text, &groups[listed..], listed > 0);
+    summary::render(text, app, checked, explained < checked.shown().count());
 }
 
+/// Where the groups that are explained end, and where those that are listed do.
+fn allot(groups: &[Group<'_>]) -> (usize, usize) {
+    let urgent = groups.iter().take_while(|group| is_urgent(group[0])).count();
+    // Warnings must not push a failure off the screen, nor dead code the warnings that matter.
+    let is_live = |group: &&Group<'_>| group[0].finding.basis < Basis::Unreached;
+    let (explained, worth_a_line) = match groups.len() {
+        all if all <= CAUSES_EXPLAINED => (all, all),
+        _ if urgent > 0 => (urgent.min(CAUSES_EXPLAINED), urgent),
+        all if all <= CAUSES_LISTED => (0, all),
+        _ => (0, groups.iter().take_while(is_live).count()),
+    };
+    (explained, worth_a_line.min(explained + CAUSES_LISTED))
+}
+
+/// What is worse than in the baseline is news, even where it does not fail.
 fn is_urgent(judged: &Judged) -> bool {
     judged.fails || matches!(judged.standing, Standing::Worse { .. })
 }
@@ -72,13 +92,15 @@ fn heading<'t>(text: &'t mut Text, judged: &Judged) -> &'t mut Text {
 
 fn explain(text: &mut Text, group: &Group<'_>, detail: Detail) {
     let first = &group[0].finding;
-    heading(text, group[0]).plain(": ").strong(&first.cause.title).end();
+    heading(text, group[0]).plain(": ").strong(prose(&first.cause.title)).end();
     let told = if detail == Detail::Full { group.len() } else { 1 };
     for (index, judged) in group[..told].iter().enumerate() {
         if index > 0 {
             text.end();
         }
-        text.indent(2).plain(&judged.finding.message).end();
+        if judged.finding.message.trim_end_matches('.') != first.cause.title {
+            text.indent(2).plain(prose(&judged.finding.message)).end();
+        }
         finding::facts(text, judged, detail);
         if group[index + 1..told].first().is_some_and(|next| next.finding.fix != judged.finding.fix) {
             finding::fix(text, &judged.finding);
@@ -111,11 +133,12 @@ fn other_places(text: &mut Text, first: &Finding, others: &[&Judged]) {
 /// Two lines for each cause, under the reason for its severity.
 fn list(text: &mut Text, groups: &[Group<'_>]) {
     for alike in groups.chunk_by(|a, b| a[0].finding.basis == b[0].finding.basis) {
-        text.faint(format_args!("{}:", capitalized(&alike[0][0].finding.basis.to_string()))).end();
+        let reason = alike[0][0].finding.basis.to_string();
+        text.faint(format_args!("{}:", capitalized(&reason))).end();
         for group in alike {
             let first = &group[0].finding;
             let levels = group.iter().fold(Levels::NONE, |all, it| all | it.finding.levels);
-            heading(text.indent(2), group[0]).plain(": ").plain(&first.cause.title).end();
+            heading(text.indent(2), group[0]).plain(": ").plain(prose(&first.cause.title)).end();
             text.indent(6).faint(format_args!("API {levels}, in {}", finding::place(first)));
             if group.len() > 1 {
                 text.faint(format_args!(" and {} more", group.len() - 1));
@@ -127,7 +150,7 @@ fn list(text: &mut Text, groups: &[Group<'_>]) {
 }
 
 /// A line for each rule, with the packages that are most to blame.
-fn sum_up(text: &mut Text, groups: &[Group<'_>]) {
+fn sum_up(text: &mut Text, groups: &[Group<'_>], are_the_rest: bool) {
     let mut rules: IndexMap<(_, _, Rule), Vec<&Judged>> = IndexMap::new();
     for &judged in groups.iter().flatten() {
         let key = (judged.standing.is_accepted(), judged.finding.severity, judged.finding.rule);
@@ -136,7 +159,7 @@ fn sum_up(text: &mut Text, groups: &[Group<'_>]) {
     if rules.is_empty() {
         return;
     }
-    text.faint("And, by rule:").end();
+    text.faint(if are_the_rest { "The rest, by rule:" } else { "By rule:" }).end();
     for findings in rules.values() {
         let causes = BTreeSet::from_iter(findings.iter().map(|it| &it.finding.cause.key)).len();
         let (count, causes) = (counted(findings.len(), "finding"), counted(causes, "cause"));
