@@ -9,6 +9,7 @@ mod class_def;
 mod code;
 mod cursor;
 pub mod debug_info;
+mod expansion;
 mod file;
 mod header;
 mod index;

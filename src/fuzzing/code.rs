@@ -42,9 +42,8 @@ pub fn verifier(bytes: &[u8]) {
 pub fn interpreter(bytes: &[u8]) {
     with_dex(bytes, |app| {
         let mut runtime = Runtime::new(app);
-        for name in class_names(&runtime) {
-            consume(runtime.find_class(&name));
-        }
+        let names = class_names(&runtime);
+        runtime.initializing(|initializer| consume(names.iter().map(|name| initializer.initialize(name))));
     });
 }
 

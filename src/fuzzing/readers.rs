@@ -36,6 +36,7 @@ pub fn dex(bytes: &[u8]) {
         }
     }
     dex.class_defs().take(ITEMS).for_each(|class| read_class(&dex, class));
+    consume(is_accepted(&dex, api).then(|| dex.check_expansion("classes.dex")));
     consume(dex.find_class_def(Descriptor::OBJECT));
     let input = Input::from_bytes("classes.dex".into(), dex.bytes().clone());
     consume(crate::input::open_in_memory(&[input], api));
