@@ -86,3 +86,7 @@ pub use loader::LoaderKind;
 pub use platform::{Abi, Api, Device, Levels, PageSize};
 pub use runtime::*;
 pub use setup::Options;
+
+#[cfg(doctest)]
+#[doc = include_str!("../docs/library.md")]
+struct Manual;
