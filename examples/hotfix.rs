@@ -9,7 +9,8 @@ const PATCH: &str = "testdata/demo/patch.dex";
 
 fn main() -> Result<(), Error> {
     for api in [Api::OLDEST, Api::NEWEST] {
-        let app = App::open(APP, &Options { api: Some(api), patch: vec![PATCH.into()], ..Options::default() })?;
+        let app =
+            App::open(APP, &Options { api: Some(api), patch: vec![PATCH.into()], ..Options::default() })?;
         let mut runtime = Runtime::new(&app);
         let definitions: Vec<_> = runtime.classes(|_| true).collect();
 
@@ -21,7 +22,11 @@ fn main() -> Result<(), Error> {
         for caller in definitions.iter().filter(|record| !record.shadowed) {
             for record in runtime.resolve(&caller.class)? {
                 if record.outcome.hints.iter().any(|hint| hint.kind == "pre-verified") {
-                    println!("API {api}: {} cannot use {}", record.class, record.reference.unwrap_or_default());
+                    println!(
+                        "API {api}: {} cannot use {}",
+                        record.class,
+                        record.reference.unwrap_or_default()
+                    );
                 }
             }
         }
