@@ -76,7 +76,7 @@ fn tree(text: &mut Text, needed: &[NeededRecord]) {
 
 pub fn table(text: &mut Text, records: &[FileRecord<'_>], api: Api) {
     if records.is_empty() {
-        text.plain("no native libraries for this device").faint(format_args!(" (API {api})")).end();
+        text.plain("no native libraries are on the loader's path").faint(format_args!(" (API {api})")).end();
     }
     let all = names(records);
     for (position, group) in records.chunk_by(|a, b| a.load.abi == b.load.abi).enumerate() {
@@ -186,7 +186,7 @@ fn jni_notes(text: &mut Text, report: &JniReport<'_>) {
             format_args!("{library} has {count} for no native method ({names}{more}){consequence}"),
         );
     }
-    for failed in report.loads.iter().filter(|load| load.outcome.ok == Some(false)) {
+    for failed in report.loads.iter().filter(|load| load.outcome.error.is_some()) {
         let cause = failed.outcome.hints.first().map_or("", |hint| &hint.text);
         text.labelled(
             0,

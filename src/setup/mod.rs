@@ -30,6 +30,8 @@ use crate::platform::{Abi, Api, Device};
 
 /// The name of an app's own loader.
 const APP_LOADER: &str = "app";
+/// What a bundle calls its base, and so what users call it in `--from` and `--splits`.
+const BASE_MODULE: &str = "base";
 
 /// What the user named, read once and ready to be set up on any device.
 pub struct Target {
@@ -203,7 +205,7 @@ impl Source {
         let known: BTreeSet<&str> = self.packages().flat_map(Package::features).collect();
         let names = names.iter().flat_map(|joined| joined.split(',')).map(str::trim);
         // The base is always installed.
-        let names = names.filter(|name| known.contains(name) || !matches!(*name, "" | "none" | "base"));
+        let names = names.filter(|name| known.contains(name) || !matches!(*name, "" | "none" | BASE_MODULE));
         let check = |name: &str| match known.contains(name) {
             true => Ok(name.to_owned()),
             false if known.is_empty() => {

@@ -1,8 +1,8 @@
-use std::io::{Read, Write};
+use std::io::Write;
 
 use serde_json::{Value, json};
 
-use crate::{Folder, common};
+use crate::{Folder, SPLITS, common, entry_of};
 
 const STALE: &str = "testdata/conformance/dexopt/profile-stale-for-second-dex/app.apk";
 
@@ -22,6 +22,32 @@ fn an_installed_apps_files_move_from_the_cache_to_its_own_directory() {
     assert_eq!(artifacts(25), json!([format!("{base}.odex")]));
     assert_eq!(artifacts(26), json!([format!("{base}.odex"), format!("{base}.vdex")]));
     assert_eq!(field(&format!("{STALE} --api 26"), "context"), Value::Null);
+}
+
+#[test]
+fn the_installer_lists_splits_without_code_and_knows_of_no_patch() {
+    let path =
+        std::env::join_paths(["maps.apk", "config.en.apk", "base.apk"]).unwrap().into_string().unwrap();
+    let patch = "../../../demo/patch.dex";
+    let run =
+        common::dexload_in(&common::root(SPLITS), &format!("dexopt {path} --patch {patch} --format json"));
+    let contexts =
+        run.records().into_iter().map(|record| (record["path"].clone(), record["context"].clone()));
+    let contexts: Vec<_> = contexts.collect();
+    assert_eq!(contexts[1], (json!("base.apk"), json!("PCL[]")));
+    assert_eq!(contexts[3], (json!("maps.apk"), json!("PCL[base.apk:config.en.apk]")));
+}
+
+#[test]
+fn an_absent_library_is_in_no_context() {
+    assert_eq!(field("testdata/conformance/apps/uses-library-optional-absent/app.apk", "context"), "PCL[]");
+}
+
+#[test]
+fn what_is_not_an_app_with_code_says_so() {
+    common::dexload("dexopt testdata/demo/patch.dex").says(0, &["no manifest says that it is installed"]);
+    common::dexload("dexopt testdata/conformance/apps/has-code-false/app.apk")
+        .says(0, &["nothing is on the dex path"]);
 }
 
 #[test]
@@ -56,9 +82,7 @@ fn a_method_is_found_under_any_spelling() {
 
 #[test]
 fn a_profile_can_come_from_a_dm_file() {
-    let mut apk = zip::ZipArchive::new(std::fs::File::open(common::root(STALE)).unwrap()).unwrap();
-    let mut profile = Vec::new();
-    apk.by_name("assets/dexopt/baseline.prof").unwrap().read_to_end(&mut profile).unwrap();
+    let profile = entry_of(STALE, "assets/dexopt/baseline.prof");
     let mut dm = zip::ZipWriter::new(std::io::Cursor::new(Vec::new()));
     dm.start_file("primary.prof", zip::write::SimpleFileOptions::default()).unwrap();
     dm.write_all(&profile).unwrap();

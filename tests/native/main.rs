@@ -6,22 +6,26 @@ mod dexopt;
 mod elf;
 mod jni;
 mod linker;
+mod packaging;
 
 use std::fs;
+use std::io::Read;
 
 use common::Run;
 use elf::Lib;
 
-/// Two loaders over one folder of libraries. `app` declares the native method `Raw_Io.read_all()I`.
+/// It declares the native method `Raw_Io.read_all()I`.
+const APP: &str = "testdata/conformance/native/jni-underscores/plain.apk";
+/// It holds `base.apk`, `config.en.apk` and `maps.apk`.
+const SPLITS: &str = "testdata/conformance/apps/config-split-on-path";
+
+/// Two loaders for [`APP`], over one folder of libraries.
 struct Folder(tempfile::TempDir);
 
 impl Folder {
     fn new(libraries: &[(&str, Lib<'_>)]) -> Self {
         let folder = Self(tempfile::tempdir().unwrap());
-        folder.write(
-            "app.apk",
-            &fs::read(common::root("testdata/conformance/native/jni-underscores/plain.apk")).unwrap(),
-        );
+        folder.write("app.apk", &fs::read(common::root(APP)).unwrap());
         fs::create_dir(folder.0.path().join("libs")).unwrap();
         libraries.iter().for_each(|(name, library)| folder.write(&format!("libs/{name}"), &library.bytes()));
         folder.describe("");
@@ -73,4 +77,11 @@ impl Folder {
 
 fn needing<'a>(needed: &'a [&'a str]) -> Lib<'a> {
     Lib { needed, ..Lib::default() }
+}
+
+fn entry_of(apk: &str, name: &str) -> Vec<u8> {
+    let mut apk = zip::ZipArchive::new(fs::File::open(common::root(apk)).unwrap()).unwrap();
+    let mut content = Vec::new();
+    apk.by_name(name).unwrap().read_to_end(&mut content).unwrap();
+    content
 }

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use crate::loader::{LoaderId, LoaderKind, LoaderSpec, NativePath, NativeSource, PathEntry};
 use crate::package::{Apk, InstalledApp, SharedLibrary};
 use crate::platform::{Abi, install};
+use crate::setup::BASE_MODULE;
 use crate::setup::draft::Draft;
 use crate::setup::paths::{extracted_libraries, libraries_in_apk, library_entries};
 
@@ -130,7 +131,7 @@ fn add_splits(app: &Arc<InstalledApp>, base: LoaderId, draft: &mut Draft) {
         loader.apps = vec![app.clone()];
         loaders[position] = draft.add(loader);
     }
-    for name in app.apks.iter().filter_map(|apk| apk.split()) {
-        draft.alias(name, base);
+    for apk in &app.apks {
+        draft.alias(apk.split().unwrap_or(BASE_MODULE), base);
     }
 }

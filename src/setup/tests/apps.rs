@@ -42,6 +42,19 @@ fn libraries_are_implied_by_the_target_and_by_the_test_runner() {
 }
 
 #[test]
+fn the_test_runner_holds_the_mocks_until_they_are_a_library() {
+    let scene = app(30, "", "<uses-library name='android.test.runner'/>", &[]);
+    let supplier = |api| {
+        let app = crate::App::from_plan(scene.plan("app.apk", api)).unwrap();
+        let (loaders, mock) = (&app.loaders, crate::java::Descriptor::of("Landroid/test/mock/MockContext;"));
+        let class = loaders.definitions(loaders.asked, mock).next().unwrap();
+        loaders.element_of(loaders.source_of(class).unwrap()).path.clone()
+    };
+    assert_eq!(supplier(26), "/system/framework/android.test.runner.jar");
+    assert_eq!(supplier(27), "/system/framework/android.test.mock.jar");
+}
+
+#[test]
 fn a_library_can_be_supplied_or_declared_absent() {
     let mut scene = app(30, "", "<uses-library name='maps'/>", &[]);
     assert!(scene.plan("app.apk", 28).warnings[0].ends_with("supply them with --library maps=JAR"));
@@ -105,6 +118,8 @@ fn isolated_splits_that_do_not_fit_are_refused() {
     assert_eq!(text("base.apk:a.apk"), "Split 'a' requires split 'b', which is missing.");
     assert_eq!(text("base.apk:c.apk"), "Split 'a.config.en' targets split 'a', which is missing.");
     assert_eq!(text("base.apk:a.apk:b.apk"), "Cycle detected in split dependencies.");
+    scene.options.from = Some("base".into());
+    assert_eq!(scene.plan("base.apk:a.apk", 27).asked, LoaderId::declared(0));
     (scene.options.splits, scene.options.from) = (Some(vec!["none".into()]), Some("a".into()));
     assert_eq!(scene.error("base.apk:a.apk", 27), "Split name 'a' is not installed");
 }
