@@ -179,3 +179,16 @@ fn a_trace_shows_each_step_as_data_too() {
         ]
     );
 }
+
+#[test]
+fn a_name_that_is_no_class_is_told_what_it_is() {
+    dexload("find-class testdata/demo/app.apk int 'com.Foo[]' com.example.demo")
+        .says(1, &["int is a primitive type", "[Lcom.Foo;", "com.example.demo is a package"]);
+    dexload("classes testdata/demo/app.apk Foo").says(0, &["no class matches"]);
+}
+
+#[test]
+fn a_missing_resource_is_sought_in_other_folders() {
+    let scratch = Scratch::new().zip("a.jar", &[("config/App.properties", b"")]);
+    scratch.run("find-resource a.jar app.properties").says(1, &["did you mean config/App.properties?"]);
+}

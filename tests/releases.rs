@@ -3,7 +3,7 @@
 mod common;
 
 use common::dex::{FINAL, INTERFACE, NATIVE, PUBLIC, class};
-use common::{Scratch, dexload_in, root};
+use common::{Scratch, dexload, dexload_in, root};
 use serde_json::{Value, json};
 
 fn error(scratch: &Scratch, line: &str, api: u32) -> Value {
@@ -136,4 +136,24 @@ fn loaders_that_ask_one_another_overflow_the_stack() {
     let scratch = Scratch::new().file("loaders.toml", loaders);
     scratch.run("find-class loaders.toml p.A --from a").says(1, &["StackOverflowError", "a -> b -> a"]);
     scratch.run("find-class loaders.toml java.lang.String --from b").says(0, &[]);
+}
+
+#[test]
+fn a_record_links_only_if_its_annotation_is_sound() {
+    let find = |class: &str| dexload(&format!("find-class testdata/linking/app.dex {class} --api 34"));
+    find("p.GoodRecord").says(0, &[]);
+    find("p.UntypedRecord").says(1, &["ClassFormatError: componentTypes element is required"]);
+    find("p.MistypedRecord").says(1, &["Expect 0x18 type but got 0x17 at the index 0 and depth 1"]);
+}
+
+#[test]
+fn a_debuggable_app_keeps_javas_own_miss_as_the_cause() {
+    let case = root("testdata/conformance/native/versioned-file-name-is-not-installed");
+    let cause = |apk: &str| {
+        let scratch = (Scratch::new().file("app.apk", std::fs::read(case.join(apk)).unwrap()))
+            .dex("fix.dex", &[class("p.A").extends("p.Gone")]);
+        error(&scratch, "app.apk p.A --patch fix.dex", 34)["suppressed"][0]["cause"]["message"].take()
+    };
+    assert_eq!(cause("app.apk"), "p.Gone");
+    assert!(cause("debug.apk").as_str().unwrap().starts_with("Didn't find class \"p.Gone\""));
 }

@@ -6,7 +6,7 @@ use std::path::Path;
 
 use indexmap::IndexMap;
 
-use super::walk;
+use super::{jar_manifest, walk};
 use crate::Error;
 use crate::archive::Archive;
 use crate::classfile::{Definer, JavaRelease, jimage};
@@ -87,11 +87,8 @@ fn list_archive(archive: &Archive, root: &str, definer: Definer) -> Result<Listi
 }
 
 fn is_multi_release(archive: &Archive) -> Result<bool, Error> {
-    let Some(manifest) = archive.get("META-INF/MANIFEST.MF") else { return Ok(false) };
-    let manifest = archive.read(manifest)?;
-    let text = String::from_utf8_lossy(&manifest);
-    let mut main_section = text.lines().take_while(|line| !line.is_empty());
-    Ok(main_section.any(|line| line.eq_ignore_ascii_case("Multi-Release: true")))
+    let value = jar_manifest::main_attribute(archive, "Multi-Release")?;
+    Ok(value.is_some_and(|value| value.eq_ignore_ascii_case("true")))
 }
 
 /// The class that a JVM would look for at `path`, stored as `name`.

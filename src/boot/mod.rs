@@ -6,6 +6,7 @@ mod default_order;
 mod device;
 mod entry;
 mod hash;
+pub mod jar_manifest;
 mod listing;
 mod outline;
 mod parsed;

@@ -17,6 +17,7 @@ pub mod instruction;
 pub mod validate;
 mod value;
 
+pub use annotations::Annotation;
 pub use class_def::{ClassData, ClassDef, EncodedField, EncodedMethod};
 pub use code::{CodeItem, Handler, TryItem};
 pub use cursor::Cursor;
@@ -25,4 +26,4 @@ pub use header::{Header, Section};
 pub use index::{
     CallSiteIdx, ClassDefIdx, FieldIdx, MethodHandleIdx, MethodIdx, NO_INDEX, ProtoIdx, StringIdx, TypeIdx,
 };
-pub use value::{EncodedArray, EncodedValue};
+pub use value::{EncodedArray, EncodedValue, RawValue};

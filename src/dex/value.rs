@@ -3,7 +3,7 @@
 use super::{Cursor, FieldIdx, MethodHandleIdx, MethodIdx, ProtoIdx, StringIdx, TypeIdx};
 use crate::limits;
 
-/// A constant. Arrays and annotations are passed over, since no loading step looks inside them.
+/// A constant. Arrays and annotations are passed over: see [`RawValue`].
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum EncodedValue {
     Byte(i8),
@@ -50,7 +50,34 @@ impl Iterator for EncodedArray<'_> {
     }
 }
 
-pub(super) fn read(rest: &mut Cursor<'_>, depth: usize) -> Option<EncodedValue> {
+/// A value that has not been decoded, for a question about its shape.
+#[derive(Clone, Copy, Debug)]
+pub struct RawValue<'a>(Cursor<'a>);
+
+impl<'a> RawValue<'a> {
+    /// The value at `rest`, which moves past it. `None` if it is malformed.
+    pub(super) fn take(rest: &mut Cursor<'a>) -> Option<Self> {
+        let value = Self(*rest);
+        read(rest, 0).and(Some(value))
+    }
+
+    pub fn decode(mut self) -> Option<EncodedValue> {
+        read(&mut self.0, 0)
+    }
+
+    /// The format's `value_type`.
+    pub fn value_type(mut self) -> u8 {
+        self.0.u8() & 0x1f
+    }
+
+    /// The items of a value that is an array.
+    pub fn items(mut self) -> impl Iterator<Item = Self> {
+        let (_header, count) = (self.0.u8(), self.0.uleb128());
+        (0..count).map_while(move |_| Self::take(&mut self.0))
+    }
+}
+
+fn read(rest: &mut Cursor<'_>, depth: usize) -> Option<EncodedValue> {
     if rest.is_empty() || depth > limits::dex::VALUE_DEPTH {
         return None;
     }

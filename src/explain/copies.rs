@@ -74,12 +74,11 @@ pub fn other_copies<'a>(linker: &Linker<'a>, asked: LoaderId, winner: ClassId) -
 fn beaten_by(loaders: &ClassLoaders, loser: ClassId, winner: ClassId) -> &'static str {
     let (loader, defining) = (&loaders[loaders.loader_of(loser)], loaders.loader_of(winner));
     let element = |class| loaders.source_of(class).map(|source| source.element);
-    let mut ancestors = std::iter::successors(loader.parent(), |&id| loaders[id].parent());
     match defining {
         _ if defining == loader.id && element(loser) == element(winner) => "earlier-dex",
         _ if defining == loader.id => "earlier-element",
         LoaderId::BOOT => "boot",
-        _ if ancestors.any(|id| id == defining) => "parent",
+        _ if loaders.ancestors(loader.id).any(|id| id == defining) => "parent",
         _ if loader.spec.shared_libraries.contains(&defining) => "shared-library",
         _ => "other-loader",
     }

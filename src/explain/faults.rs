@@ -1,7 +1,8 @@
 //! Link and reference faults in plain words, each with its usual cure.
 
 use super::{Hint, Location, names};
-use crate::linker::{Cause, ClassId, LinkFault, Linker, ReferenceFault};
+use crate::java::AccessFlags;
+use crate::linker::{Cause, ClassId, Definition, LinkFault, Linker, ReferenceFault};
 use crate::loader::{LoaderId, SourceKind};
 
 const VERSION_SKEW: &str =
@@ -74,22 +75,7 @@ impl Words<'_, '_> {
             ExtendsItself | ImplementsItself | Circular => {
                 ("is among its own supertypes".into(), "check for two versions of one library on the path")
             }
-            InaccessibleSuperclass(id) | InaccessibleInterface(id) => {
-                let (theirs, ours) = (loaders.loader_of(id), loaders.loader_of(class));
-                match loaders.element_descriptor(id).package() == loaders.element_descriptor(class).package()
-                {
-                    true => (
-                        format!(
-                            "its supertype {} is package-private, and defined by loader {}, not {}",
-                            self.sourced(id),
-                            loaders[theirs].name(),
-                            loaders[ours].name(),
-                        ),
-                        "make the supertype public, or have one loader define both: a package does not span loaders",
-                    ),
-                    false => (format!("its supertype {} is not public", self.sourced(id)), VERSION_SKEW),
-                }
-            }
+            InaccessibleSuperclass(id) | InaccessibleInterface(id) => self.inaccessible_supertype(class, id),
             FinalSuperclass(id) => {
                 (format!("its superclass {} is final", self.sourced(id)), self.skew_fix(id))
             }
@@ -130,6 +116,9 @@ impl Words<'_, '_> {
                 let (what, fix) = self.class_file_advice(class).unwrap_or_default();
                 return Hint::new("link-error", format!("{}, but {what}", self.placed(class))).fix(fix);
             }
+            MalformedRecord => {
+                ("its record annotation is malformed".into(), "check the tool that shrank or rewrote it")
+            }
             ExtendsReference => (
                 "extends Reference directly".into(),
                 "extend WeakReference, SoftReference or PhantomReference",
@@ -139,6 +128,18 @@ impl Words<'_, '_> {
             }
         };
         Hint::new("link-error", format!("{}, but {what}", self.placed(class))).fix(fix)
+    }
+
+    fn inaccessible_supertype(&self, class: ClassId, supertype: ClassId) -> (String, &'static str) {
+        let (loaders, sourced) = (self.linker.loaders, self.sourced(supertype));
+        if loaders.element_descriptor(supertype).package() != loaders.element_descriptor(class).package() {
+            return (format!("its supertype {sourced} is not public"), VERSION_SKEW);
+        }
+        let [theirs, ours] = [supertype, class].map(|id| loaders[loaders.loader_of(id)].name());
+        (
+            format!("its supertype {sourced} is package-private, and defined by loader {theirs}, not {ours}"),
+            "make the supertype public, or have one loader define both: a package does not span loaders",
+        )
     }
 
     fn class_file_advice(&self, class: ClassId) -> Option<(String, String)> {
@@ -161,24 +162,7 @@ impl Words<'_, '_> {
         let (method, field) =
             (|it| names::qualified_method(linker, it), |it| names::qualified_field(linker, it));
         let (kind, text) = match fault {
-            NoSuchMember { class, hidden: true } => {
-                let text = format!(
-                    "{} has it, but as hidden API that this target SDK may not use",
-                    self.class(class)
-                );
-                return Hint::new("hidden-api", text).fix("use a public API instead");
-            }
-            NoSuchMember { class, .. }
-                if linker.loaders.loader_of(class) == LoaderId::BOOT && !class.is_array() =>
-            {
-                return Hint::new(
-                    "missing-member",
-                    format!("{} has no such member in the SDK of API {}", self.class(class), linker.api()),
-                );
-            }
-            NoSuchMember { class, .. } => {
-                ("missing-member", format!("{} has no such member", self.sourced(class)))
-            }
+            NoSuchMember { class, hidden } => return self.missing_member(class, hidden),
             WrongKindOfClass(id) if linker.class(id).is_interface() => {
                 ("incompatible-change", format!("{} is an interface", self.sourced(id)))
             }
@@ -200,14 +184,10 @@ impl Words<'_, '_> {
                 ("incompatible-change", format!("{} is one of several default methods", method(it)))
             }
             AbstractMethod { method: it, .. } => ("abstract-method", format!("{} has no body", method(it))),
-            InaccessibleClass(id) => (
-                "illegal-access",
-                format!(
-                    "{} {}",
-                    self.sourced(id),
-                    self.visibility(id.element(), linker.class(id.element()).flags)
-                ),
-            ),
+            InaccessibleClass(id) => {
+                let visibility = self.visibility(id.element(), linker.class(id.element()).flags);
+                ("illegal-access", format!("{} {visibility}", self.sourced(id)))
+            }
             InaccessibleMethod(it) | NonPublicImplementation { implementation: it, .. } => {
                 ("illegal-access", format!("{} {}", method(it), self.visibility(it.class, it.flags)))
             }
@@ -224,7 +204,30 @@ impl Words<'_, '_> {
         Hint::new(kind, text).fix(VERSION_SKEW)
     }
 
-    fn visibility(&self, class: ClassId, flags: crate::java::AccessFlags) -> String {
+    fn missing_member(&self, class: ClassId, is_hidden: bool) -> Hint {
+        let (linker, name) = (self.linker, self.class(class));
+        if is_hidden {
+            let text = format!("{name} has it, but as hidden API that this target SDK may not use");
+            return Hint::new("hidden-api", text).fix("use a public API instead");
+        }
+        // A device may have more than the SDK shows, so the explanation says what was searched.
+        let is_from_sdk = |&id: &ClassId| {
+            let class = linker.class(id);
+            matches!(class.definition, Definition::Outline(_)) && !class.is_object()
+        };
+        let sdk = format!("in the SDK of API {}", linker.api());
+        let nor = match linker.superclasses(class).find(is_from_sdk) {
+            Some(id) if id == class => {
+                return Hint::new("missing-member", format!("{name} has no such member {sdk}"));
+            }
+            Some(id) => format!(", nor has {} {sdk}", self.class(id)),
+            None => String::new(),
+        };
+        Hint::new("missing-member", format!("{} has no such member{nor}", self.sourced(class)))
+            .fix(VERSION_SKEW)
+    }
+
+    fn visibility(&self, class: ClassId, flags: AccessFlags) -> String {
         let loaders = self.linker.loaders;
         match flags {
             _ if flags.is_private() => "is private".into(),
@@ -237,7 +240,7 @@ impl Words<'_, '_> {
     }
 }
 
-fn kind_of(flags: crate::java::AccessFlags) -> &'static str {
+fn kind_of(flags: AccessFlags) -> &'static str {
     match flags {
         _ if flags.is_static() => "static",
         _ if flags.is_constructor() => "a constructor",

@@ -9,6 +9,7 @@ mod location;
 pub mod names;
 mod nearest_class;
 mod nearest_member;
+mod resources;
 mod trace;
 
 use serde::Serialize;

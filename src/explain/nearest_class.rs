@@ -11,6 +11,7 @@ use crate::linker::Linker;
 use crate::loader::SourceKind;
 
 const SHOWN: usize = 3;
+const PRIMITIVES: [&str; 9] = ["boolean", "byte", "char", "short", "int", "long", "float", "double", "void"];
 /// Two names that differ over more than this many bytes are not a slip of the hand.
 const TYPO_SPAN: usize = 24;
 
@@ -40,13 +41,18 @@ impl<'a> NameSearch<'a> {
         if typed.len() > SUGGESTED_NAME {
             return None;
         }
+        let candidates = self.names.get_or_init(|| all_names(linker));
+        if let Some(text) = other_than_class(typed, candidates) {
+            return Some(Hint::new("did-you-mean", text));
+        }
         let spelled = |name: &[u8]| Mutf8(name).to_str().replace('/', ".");
         // A jar listing's `Foo.class`, or a stack trace's `Foo.java`.
         let stem =
             [".class", ".java", ".kt"].iter().find_map(|suffix| typed.strip_suffix(suffix)).unwrap_or(typed);
-        let candidates = self.names.get_or_init(|| all_names(linker)).iter();
-        let mut near: Vec<_> =
-            candidates.filter_map(|name| Some((difference(stem.as_bytes(), name)?, spelled(name)))).collect();
+        let mut near: Vec<_> = candidates
+            .iter()
+            .filter_map(|name| Some((difference(stem.as_bytes(), name)?, spelled(name))))
+            .collect();
         near.retain(|(_, name)| name != typed);
         near.sort();
         near.dedup();
@@ -60,6 +66,23 @@ impl<'a> NameSearch<'a> {
             Difference::Typo(_) | Difference::Package => "",
         };
         Some(Hint::new("did-you-mean", format!("did you mean {}?{why}", shown.join(" or "))))
+    }
+}
+
+/// What the name stands for, if that is something which `loadClass` does not return.
+fn other_than_class(typed: &str, classes: &[&[u8]]) -> Option<String> {
+    let is_inside = |class: &&[u8]| {
+        let mut dotted = class.iter().map(|&byte| if byte == b'/' { b'.' } else { byte });
+        typed.bytes().chain([b'.']).all(|byte| dotted.next() == Some(byte))
+    };
+    if PRIMITIVES.contains(&typed) {
+        Some(format!("{typed} is a primitive type, which no loader defines"))
+    } else if typed.ends_with("[]") {
+        Some("an array class is named as Class.getName() gives it: [I, or [Lcom.Foo;".to_owned())
+    } else {
+        let package =
+            || format!("{typed} is a package; `dexload classes APP {typed}.` lists the app's classes in it");
+        classes.iter().any(is_inside).then(package)
     }
 }
 

@@ -1,8 +1,11 @@
 //! The existing member that is nearest to one that a reference names.
 
+use std::ops::Range;
+
 use serde::Serialize;
 
-use super::{Hint, names};
+use super::{Explainer, Hint, names};
+use crate::java::MethodDescriptor;
 use crate::linker::{ClassId, Linker, MemberName};
 
 /// A member that exists, split around the part in which it differs from the one that was wanted.
@@ -14,7 +17,7 @@ pub struct NearestMember {
     pub differs: &'static str,
     /// The bytes of `member` that differ.
     #[serde(skip)]
-    pub marked: std::ops::Range<usize>,
+    pub marked: Range<usize>,
 }
 
 /// The member of `class` or its supertypes that is most like `wanted`: the same name with another
@@ -47,9 +50,28 @@ pub fn nearest_member(linker: &Linker<'_>, class: ClassId, wanted: MemberName<'_
         _ if found.signature.parameters().eq(wanted.signature.parameters()) => {
             ("return type", result_start..member.len())
         }
-        _ => ("parameters", name_end..result_start),
+        _ => {
+            let list = name_end..result_start;
+            let odd = odd_parameters(&member[list.clone()], found, wanted);
+            ("parameters", odd.map_or(list, |odd| name_end + odd.start..name_end + odd.end))
+        }
     };
     Some(NearestMember { member, differs, marked })
+}
+
+/// The part of `printed`, which is `found`'s parameter list, between the parameters that `wanted`
+/// has at either end too. `None` if that is all of them, or none.
+fn odd_parameters(printed: &str, found: MemberName<'_>, wanted: MemberName<'_>) -> Option<Range<usize>> {
+    let (ours, theirs) =
+        (Vec::from_iter(found.signature.parameters()), Vec::from_iter(wanted.signature.parameters()));
+    let before = ours.iter().zip(&theirs).take_while(|(a, b)| a == b).count();
+    let after =
+        ours[before..].iter().rev().zip(theirs[before..].iter().rev()).take_while(|(a, b)| a == b).count();
+    // A mapping may have renamed the types, so their lengths are taken from the text.
+    let lengths = || MethodDescriptor(printed.as_bytes()).parameters().map(|parameter| parameter.0.len());
+    let offset = |count| 1 + lengths().take(count).sum::<usize>();
+    let odd = offset(before)..offset(ours.len() - after);
+    (before + after > 0 && printed.get(odd.clone()).is_some_and(|part| !part.is_empty())).then_some(odd)
 }
 
 /// `None` for a member that is not alike enough to mention, or is the wanted one.
@@ -71,7 +93,7 @@ fn distance(wanted: MemberName<'_>, found: MemberName<'_>) -> Option<usize> {
     (edits <= allowed).then_some(RENAMED + edits)
 }
 
-impl super::Explainer<'_> {
+impl Explainer<'_> {
     /// Where the platform has the member that `class` lacks in this release.
     pub fn member_on_other_levels(
         linker: &Linker<'_>,

@@ -21,7 +21,7 @@ use crate::limits::input as limits;
 #[derive(Clone)]
 pub struct MappedFile {
     map: Arc<Mmap>,
-    host: Arc<Path>,
+    pub host: Arc<Path>,
     /// As it was just after `opened`.
     pub identity: Option<Identity>,
     pub opened: SystemTime,

@@ -98,6 +98,11 @@ impl Input {
         }
     }
 
+    /// Where it is on the host, unless it came from a pipe or a bundle.
+    pub fn host(&self) -> Option<&Path> {
+        self.directory().or_else(|| Some(&self.mapped()?.host))
+    }
+
     /// The content, unless it is a directory or a bundle's module.
     pub fn bytes(&self) -> Option<&Bytes> {
         matches!(self.kind, Kind::Mapped(_) | Kind::Buffer).then_some(&self.bytes)

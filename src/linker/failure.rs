@@ -62,6 +62,8 @@ pub enum LinkFault {
     InterfaceHasSuperclass,
     FinalSuperclass(ClassId),
     SuperclassIsInterface(ClassId),
+    /// Its `dalvik.annotation.Record` annotation is not one that ART can read.
+    MalformedRecord,
     ExtendsReference,
     ImplementsClass(ClassId),
     /// The class has a method with the name and signature of this final one.

@@ -26,16 +26,12 @@ impl<'a> Lookup<'_, 'a> {
             }
             class.direct_interfaces.push(interface);
         }
-        let superclass = match supertypes.superclass {
-            None => Err(LinkFault::NoSuperclass),
-            Some(named) if class.is_interface() && named != Descriptor::OBJECT => {
-                Err(LinkFault::InterfaceHasSuperclass)
-            }
-            Some(named) => Ok(self.load_supertype(id, class, named, false)?),
-        };
-        class.superclass = superclass.ok();
+        // The parser has refused a class without a superclass, and an interface with another than Object.
+        let superclass = supertypes.superclass.unwrap_or(Descriptor::OBJECT);
+        let superclass = self.load_supertype(id, class, superclass, false)?;
+        class.superclass = Some(superclass);
         self.inherit(class)?;
-        let checked = superclass.and_then(|superclass| self.linker.check_jvm_links(class, superclass));
+        let checked = self.linker.check_jvm_links(class, superclass);
         checked.map_err(|fault| self.link_failure(id, Some(class), fault))?;
         self.linker.check_exported(class)
     }

@@ -4,7 +4,7 @@ use foldhash::HashSet;
 
 use super::class::VtableSummary;
 use super::member::{Kind, Member, is_non_public_body};
-use super::{Class, ClassId, Definition, LinkFault, Linker, Method};
+use super::{Class, ClassId, Definition, LinkFault, Linker, Method, record};
 use crate::java::Descriptor;
 use crate::loader::LoaderId;
 use crate::platform::{Levels, linking};
@@ -50,9 +50,15 @@ impl<'a> Linker<'a> {
         if superclass.is_interface() {
             return Err(LinkFault::SuperclassIsInterface(id));
         }
-        let is_reference =
-            superclass.loader == LoaderId::BOOT && superclass.descriptor == "Ljava/lang/ref/Reference;";
-        if is_reference && class.loader != LoaderId::BOOT {
+        let extends = |name| superclass.loader == LoaderId::BOOT && superclass.descriptor == name;
+        if class.flags.is_final()
+            && extends("Ljava/lang/Record;")
+            && class.class_def().is_some_and(|class_def| record::check(class_def).is_err())
+            && levels.observe(self.api, linking::RECORD_ANNOTATION_IS_CHECKED)
+        {
+            return Err(LinkFault::MalformedRecord);
+        }
+        if extends("Ljava/lang/ref/Reference;") && class.loader != LoaderId::BOOT {
             return Err(LinkFault::ExtendsReference);
         }
         Ok(())

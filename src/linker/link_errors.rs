@@ -4,7 +4,7 @@ use std::fmt::Display;
 
 use super::lookup::Lookup;
 use super::member::Kind;
-use super::{Cause, Class, ClassId, Failure, LinkFault, Linker};
+use super::{Cause, Class, ClassId, Failure, LinkFault, Linker, record};
 use crate::dex::ClassDefIdx;
 use crate::java::{AccessFlags, Mutf8, Throwable, names};
 use crate::loader::SourceKind;
@@ -120,6 +120,10 @@ impl Wording<'_, '_> {
                     format!("Dex file does not support default method '{}'", method.unwrap_or_default()),
                 )
             }
+            MalformedRecord => {
+                let fault = self.class.and_then(Class::class_def).and_then(|it| record::check(it).err());
+                (Throwable::CLASS_FORMAT, fault.unwrap_or_default())
+            }
             PreVerified(_) => return self.dalvik(fault),
             BadClassFile | ProhibitedPackage | Sealed(_) => return self.jvm(fault),
         };
@@ -199,13 +203,7 @@ impl Wording<'_, '_> {
             ProhibitedPackage => {
                 (Throwable::SECURITY, format!("Prohibited package name: {}", names::package(class)))
             }
-            InterfaceHasSuperclass => (
-                Throwable::CLASS_FORMAT,
-                format!("Interfaces must have java.lang.Object as superclass in class file {internal_name}"),
-            ),
-            _ => {
-                (Throwable::CLASS_FORMAT, format!("Invalid superclass index 0 in class file {internal_name}"))
-            }
+            _ => return Throwable::without_message(Throwable::LINKAGE),
         };
         Throwable::new(kind, message)
     }

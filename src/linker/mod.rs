@@ -26,11 +26,14 @@ mod lookup;
 mod member;
 mod member_search;
 mod pre_verified;
+mod record;
 mod reference;
 mod reference_errors;
 mod resolve;
 mod signature;
 mod supertypes;
+#[cfg(test)]
+mod tests;
 mod trail;
 
 use std::sync::OnceLock;

@@ -102,6 +102,11 @@ impl ClassLoaders {
         })
     }
 
+    /// A loader's parent, then that one's, up to the boot loader.
+    pub fn ancestors(&self, loader: LoaderId) -> impl Iterator<Item = LoaderId> {
+        std::iter::successors(self[loader].parent(), |&id| self[id].parent())
+    }
+
     /// Whether the process is a desktop JVM.
     pub fn is_jvm(&self) -> bool {
         self.is_jvm

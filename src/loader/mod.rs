@@ -16,6 +16,8 @@ mod path_list;
 mod plan;
 mod resources;
 mod source;
+mod unloaded;
+mod url_class_path;
 
 pub use class_id::ClassId;
 pub use class_loader::{ClassLoader, Delegation, Role};
@@ -23,8 +25,9 @@ pub use class_loaders::ClassLoaders;
 pub use element::{Element, ElementKind};
 pub use lookup_step::{LookupSource, LookupStep, NamePattern};
 pub use native_path::FoundLibrary;
-pub use path_list::{DexPathList, Unloaded};
+pub use path_list::DexPathList;
 pub use plan::{
     Assertion, EntryPoint, LoaderId, LoaderKind, LoaderSpec, NativePath, NativeSource, PathEntry, Plan,
 };
 pub use source::{ClassSource, SourceId, SourceKind};
+pub use unloaded::Unloaded;

@@ -8,10 +8,11 @@ use super::class_index::ClassIndex;
 use super::element::file_path;
 use super::native_path;
 use super::source::SourceKind;
+use super::url_class_path::UrlClassPath;
 use super::{ClassId, ClassSource, Element, ElementKind, LoaderId, LoaderKind, LoaderSpec, NativePath};
-use super::{PathEntry, Plan, SourceId};
+use super::{PathEntry, Plan, SourceId, Unloaded};
 use crate::boot::{BootClassPath, ClassPathEntry};
-use crate::input::{self, DexFiles, Dropped, Input};
+use crate::input::{self, DexFiles, Input};
 use crate::java::Throwable;
 use crate::package::libraries_in_jar;
 use crate::platform::{DALVIK, Levels, loading};
@@ -37,46 +38,6 @@ pub struct DexPathList {
     pub(super) index: ClassIndex,
 }
 
-/// A file, or a dex file in an archive, that gives the loader no classes.
-pub struct Unloaded {
-    pub input: Arc<Input>,
-    /// Why; `None` where Dalvik drops a file for its name alone.
-    pub dropped: Option<Dropped>,
-    /// The IOException of the file, if none of it opened.
-    pub error: Option<Arc<Throwable>>,
-}
-
-impl Unloaded {
-    /// `app.apk!classes3.dex`.
-    pub fn name(&self) -> String {
-        match self.dropped.as_ref().and_then(|dropped| dropped.entry.as_ref()) {
-            Some(entry) => format!("{}!{entry}", self.input.path()),
-            None => self.input.path().to_owned(),
-        }
-    }
-
-    /// Why, as a clause.
-    pub fn reason(&self) -> String {
-        let by_name = || "Dalvik takes only files named .dex, .apk, .jar or .zip".to_owned();
-        self.dropped.as_ref().map_or_else(by_name, |dropped| dropped.reason.to_string())
-    }
-
-    /// What to do, as an imperative clause.
-    pub fn fix(&self) -> String {
-        self.dropped.as_ref().map_or_else(|| "rename it".to_owned(), |dropped| dropped.reason.fix())
-    }
-
-    /// Whether it is usually meant, as an archive without code is.
-    pub fn is_deliberate(&self) -> bool {
-        self.dropped.as_ref().is_some_and(|dropped| dropped.reason.is_deliberate())
-    }
-
-    /// Whether Android could not open it, as against finding no code or never looking.
-    pub fn is_refusal(&self) -> bool {
-        self.dropped.as_ref().is_none_or(|dropped| dropped.reason.is_refusal())
-    }
-}
-
 /// `DexPathList.toString()`.
 impl fmt::Display for DexPathList {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -93,6 +54,7 @@ pub(super) struct Builder<'a> {
     pub next_id: u32,
     loader: LoaderId,
     list: DexPathList,
+    urls: UrlClassPath,
     is_patch: bool,
 }
 
@@ -105,6 +67,7 @@ impl<'a> Builder<'a> {
             next_id: ClassId::ALIGNMENT,
             loader: LoaderId::BOOT,
             list: DexPathList::default(),
+            urls: UrlClassPath::default(),
             is_patch: false,
         }
     }
@@ -123,7 +86,7 @@ impl<'a> Builder<'a> {
     }
 
     pub fn declared(&mut self, loader: LoaderId, spec: &LoaderSpec) -> Result<DexPathList, Error> {
-        self.loader = loader;
+        (self.loader, self.urls) = (loader, UrlClassPath::default());
         self.is_patch = true;
         self.add_entries(spec.kind, &spec.patch)?;
         self.is_patch = false;
@@ -156,9 +119,7 @@ impl<'a> Builder<'a> {
     fn add_entries(&mut self, kind: LoaderKind, entries: &[PathEntry]) -> Result<(), Error> {
         let on_device = |name: &str| format!("/system/framework/{name}.jar");
         entries.iter().try_for_each(|entry| match entry {
-            PathEntry::Input(input) if kind == LoaderKind::Jvm => {
-                self.add_class_files(ClassPathEntry::open_for(input.clone(), self.plan.boot.java_release())?)
-            }
+            PathEntry::Input(input) if kind == LoaderKind::Jvm => self.add_url(input),
             PathEntry::Input(input) => self.add_file(input),
             PathEntry::PlatformLibrary(name) => self.push(
                 ElementKind::PlatformLibrary,
@@ -217,6 +178,13 @@ impl<'a> Builder<'a> {
                     self.push(ElementKind::InMemory, group[0].path().into(), None, dex_sources(&opened))?
                 }
             }
+        }
+        Ok(())
+    }
+
+    fn add_url(&mut self, declared: &Arc<Input>) -> Result<(), Error> {
+        for input in self.urls.expand(declared)? {
+            self.add_class_files(ClassPathEntry::open_for(input, self.plan.boot.java_release())?)?;
         }
         Ok(())
     }

@@ -11,6 +11,8 @@ pub const INTERFACE_MUST_EXTEND_OBJECT: Levels = Levels::since(28);
 pub const NATIVE_DEFAULT_METHOD_IS_REFUSED: Levels = Levels::since(30);
 /// Extending a final class is a VerifyError, not an IncompatibleClassChangeError.
 pub const FINAL_SUPERCLASS_IS_VERIFY_ERROR: Levels = Levels::since(28);
+/// A record class does not link if its annotation is malformed.
+pub const RECORD_ANNOTATION_IS_CHECKED: Levels = Levels::since(34);
 /// Overrides are matched by going through the class's own methods, not through the inherited ones.
 pub const MATCHES_OVERRIDES_IN_OWN_ORDER: Levels = Levels::since(33);
 /// A class does not link if a non-public method implements an interface's. Later, the call fails.

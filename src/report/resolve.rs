@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use super::{Text, Tone, counted, outcome};
-use crate::{NearestMember, ResolveRecord};
+use crate::{Api, NearestMember, ResolveRecord};
 
 /// The records of one class. `only_failures` leaves out the references that resolve.
 pub fn render(text: &mut Text, records: &[ResolveRecord<'_>], only_failures: bool) {
@@ -38,6 +38,14 @@ pub fn render(text: &mut Text, records: &[ResolveRecord<'_>], only_failures: boo
         text.indent(2).plain(in_method[0].method.as_deref().unwrap_or_default()).end();
         in_method.iter().for_each(|record| reference(text, record, &mut explained));
     }
+}
+
+/// The last line of a list that leaves out the `clean` classes.
+pub fn summary(text: &mut Text, clean: usize, total: usize, api: Api) {
+    let verdict =
+        format!("{} checked, {} with a failing or unknown reference", counted(total, "class"), total - clean);
+    text.put(if clean == total { Tone::Good } else { Tone::Plain }, verdict);
+    text.faint(format_args!(" (API {api})")).end();
 }
 
 /// `explained` holds the exceptions that are already on the page.

@@ -83,7 +83,10 @@ impl Runtime<'_> {
                 Location::of(loaders, class)
             )
         };
-        Hint::new("two-classes", format!("{name} is two classes: the instance has {}, and the cast wants {}", place(twin), place(target)))
-            .fix(format!("keep one copy of {name}, in a loader that both sides ask first; elsewhere depend on it as compileOnly"))
+        let (has, wants) = (place(twin), place(target));
+        let text = format!("{name} is two classes: the instance has {has}, and the cast wants {wants}");
+        Hint::new("two-classes", text).fix(format!(
+            "keep one copy of {name}, in a loader that both sides ask first; elsewhere depend on it as compileOnly"
+        ))
     }
 }

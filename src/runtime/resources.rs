@@ -4,7 +4,6 @@ use serde::Serialize;
 
 use super::{Outcome, Runtime};
 use crate::Error;
-use crate::explain::Hint;
 use crate::platform::Api;
 
 /// One place that holds a resource, or the lack of any.
@@ -40,36 +39,13 @@ impl<'a> Runtime<'a> {
         }
         let hits = loaders.find_resources(self.asked, name)?;
         if hits.is_empty() {
-            let miss = Outcome { ok: Some(false), hints: self.resource_hints(name)?, ..Outcome::OK };
+            let hints = self.explainer.absent_resource(loaders, self.asked, name)?.into_iter().collect();
+            let miss = Outcome { ok: Some(false), hints, ..Outcome::OK };
             return Ok(vec![record(miss, None, None)]);
         }
         Ok(hits
             .into_iter()
             .map(|(id, element)| record(Outcome::OK, Some(loaders[id].name()), Some(&element.path)))
             .collect())
-    }
-
-    fn resource_hints(&self, name: &str) -> Result<Vec<Hint>, Error> {
-        let loaders = self.linker.loaders;
-        let relative = name.trim_start_matches("./").trim_start_matches('/');
-        for near in [relative.to_owned(), format!("assets/{relative}"), relative.replace('\\', "/")] {
-            if near != name && !loaders.find_resources(self.asked, &near)?.is_empty() {
-                return Ok(vec![Hint::new(
-                    "did-you-mean",
-                    format!("did you mean {near}? A loader takes the entry's exact name."),
-                )]);
-            }
-        }
-        for other in loaders.declared() {
-            if let Some((holder, element)) = loaders.find_resources(other.id, name)?.first() {
-                let text = format!(
-                    "it is in {}, in loader {}, which is not asked",
-                    element.path,
-                    loaders[*holder].name()
-                );
-                return Ok(vec![Hint::new("other-loader", text)]);
-            }
-        }
-        Ok(Vec::new())
     }
 }

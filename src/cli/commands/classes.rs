@@ -1,5 +1,7 @@
 //! `dexload classes`.
 
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+
 use wildmatch::WildMatch;
 
 use crate::cli::args::{AppArgs, FormatArgs};
@@ -40,11 +42,23 @@ pub fn run(args: Args, output: &mut Output) -> anyhow::Result<()> {
     if patterns.is_empty() && definitions.len() > Output::SHARE {
         runtime.linker.loaders.index_all();
     }
-    output.many(
-        &definitions,
-        |&id| runtime.class_record(id, is_wanted).filter(|record| record.shadowed || !args.shadowed),
-        |text, record| report::classes::render(text, record, has_several_loaders),
-    )
+    let is_empty = AtomicBool::new(true);
+    let find = |&id: &_| {
+        let record = runtime.class_record(id, is_wanted).filter(|record| record.shadowed || !args.shadowed);
+        record.inspect(|_| {
+            // Threads would fight over a flag that each of them kept writing.
+            if is_empty.load(Relaxed) {
+                is_empty.store(false, Relaxed);
+            }
+        })
+    };
+    output.many(&definitions, find, |text, record| {
+        report::classes::render(text, record, has_several_loaders)
+    })?;
+    if is_empty.into_inner() && !args.shadowed && !patterns.is_empty() {
+        output.warn("no class matches: a pattern is the start of a full name, or a glob such as '*Activity'");
+    }
+    Ok(())
 }
 
 /// A pattern without wildcards is a prefix. Either may be spelled as any class name may.

@@ -19,7 +19,7 @@ pub struct Args {
     #[arg(value_name = "CLASS", required = true)]
     names: Vec<String>,
 
-    /// Leave out the references that resolve
+    /// Leave out the references that resolve, and the classes that have no others
     #[arg(long)]
     failures: bool,
 
@@ -30,11 +30,22 @@ pub struct Args {
 pub fn run(args: Args, output: &mut Output) -> anyhow::Result<()> {
     output.format = args.format.format;
     let runtime = args.app.runtime(output)?;
-    for name in names::read(&args.names)? {
-        let records = runtime.resolve(&name)?;
+    let names = names::read(&args.names)?;
+    // Among many classes, those with nothing to show would bury the few that have.
+    let is_survey = args.failures && names.len() > 1;
+    let mut clean = 0;
+    for name in &names {
+        let records = runtime.resolve(name)?;
         records.iter().for_each(|record| output.answered(record.outcome.ok));
+        if is_survey && records.iter().all(|record| record.outcome.ok == Some(true)) {
+            clean += 1;
+            continue;
+        }
         let shown = records.iter().filter(|record| !args.failures || record.outcome.ok != Some(true));
         output.records(shown, |text| report::resolve::render(text, &records, args.failures))?;
+    }
+    if is_survey {
+        output.text(|text| report::resolve::summary(text, clean, names.len(), runtime.api()))?;
     }
     Ok(())
 }

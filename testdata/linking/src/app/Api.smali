@@ -1,0 +1,5 @@
+.class public interface abstract Llib/Api;
+.super Ljava/lang/Object;
+
+.method public abstract helper()V
+.end method

@@ -1,0 +1,3 @@
+.class public abstract Lp/Child;
+.super Llib/Base;
+.implements Llib/Api;

@@ -1,0 +1,2 @@
+.class public Lp/Screen;
+.super Landroid/app/Activity;

@@ -1,0 +1,2 @@
+.class abstract Llib/Secret;
+.super Ljava/lang/Object;

@@ -1,0 +1,3 @@
+.class public interface abstract Llib/WiderApi;
+.super Ljava/lang/Object;
+.implements Llib/Api;
