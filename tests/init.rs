@@ -40,6 +40,8 @@ fn what_unknown_code_may_change_is_not_reported_and_the_rest_is() {
         "Aliases",
         "Constructed",
         "Nested",
+        "Chosen",
+        "Switching",
     ];
     for classes in processes {
         let names: Vec<_> = classes.split(' ').map(|class| format!("unknown.{class}")).collect();
@@ -140,4 +142,14 @@ fn a_call_of_no_such_method_names_those_that_there_are() {
     let run = dexload(&format!("init {APP} --call life.Uses.absent"));
     assert_eq!(run.status, 2);
     assert!(run.stderr.contains("it has array, constant, inherited"), "{}", run.stderr);
+}
+
+#[test]
+fn a_subclass_of_a_failed_class_is_rejected_unless_it_set_off_the_failure() {
+    let errors = |names| init(names).iter().map(|record| record["error"]["type"].clone()).collect::<Vec<_>>();
+    assert_eq!(errors("life.Broken life.Heir")[1], "java.lang.VerifyError");
+    assert_eq!(
+        errors("life.Heir life.Heir"),
+        ["java.lang.ExceptionInInitializerError", "java.lang.NoClassDefFoundError"]
+    );
 }

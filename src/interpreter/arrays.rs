@@ -27,6 +27,11 @@ impl Array {
         self.items.as_ref().map_or(Value::UNKNOWN, |items| items.get(index).copied().unwrap_or(Value::NULL))
     }
 
+    /// Its first elements, among which are all the known objects that it holds.
+    pub fn stored(&self) -> &[Value] {
+        self.items.as_deref().unwrap_or_default()
+    }
+
     /// Makes its elements unknown for good, and returns them.
     pub fn forget(&mut self) -> Vec<Value> {
         self.items.take().unwrap_or_default()

@@ -42,7 +42,6 @@ impl Interpreter<'_, '_> {
     ) -> Result<Run, Error> {
         self.trace.restart();
         self.budget.renew();
-        self.trace.is_exact = !self.outside.has_unsure_order;
         let class = self.load_for_name(loader, name);
         let result = class.and_then(|class| {
             if self.linker.loaders.is_jvm() {

@@ -67,8 +67,11 @@ pub enum Body {
     Handle(Rc<Handle>),
     /// An atomic, or a constant call site.
     Cell(Value),
-    /// `None` until it is set.
-    ThreadLocal(Option<Value>),
+    /// It holds `None` until it is set. Only `withInitial` gives it a supplier.
+    ThreadLocal {
+        held: Option<Value>,
+        supplier: Value,
+    },
     List(List),
     /// `Arrays.asList`.
     ArrayView(Ref),

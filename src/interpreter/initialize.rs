@@ -36,6 +36,8 @@ pub struct ClassState {
     pub may_have_run_outside: bool,
     /// Whether it is in a cycle that the outside may have entered at another class.
     pub is_entangled: bool,
+    /// Whether the device may have thrown before it got to this class, and so initializes it later.
+    may_be_pending: bool,
     /// Why its status may be another, and the first instruction that is taken not to have thrown.
     doubt: Option<Rc<Doubt>>,
     assumed: Option<Site>,
@@ -98,7 +100,13 @@ impl Interpreter<'_, '_> {
     #[inline]
     pub(super) fn use_class(&mut self, class: ClassId) -> Flow {
         match self.classes.get(&class) {
-            Some(ClassState { status: Status::Initialized, doubt: None, assumed: None, .. }) => Ok(()),
+            Some(ClassState {
+                status: Status::Initialized,
+                doubt: None,
+                assumed: None,
+                may_be_pending: false,
+                ..
+            }) => Ok(()),
             _ => self.initialize(class, self.site().map_or(Trigger::Asked, Trigger::Instruction)),
         }
     }
@@ -121,6 +129,7 @@ impl Interpreter<'_, '_> {
 
     /// If a class may have failed, using it may throw.
     fn inherit_doubts(&mut self, class: ClassId) -> Flow {
+        self.trace.is_exact &= !self.state(class).may_be_pending;
         let ClassState { doubt, assumed, .. } = self.state(class);
         let (doubt, assumed) = (doubt.clone(), *assumed);
         let may_differ = doubt.is_some() || assumed.is_some();
@@ -169,9 +178,8 @@ impl Interpreter<'_, '_> {
         (state.status, state.doubt, state.assumed) = (status, doubt, assumed);
         if status == Status::Linked {
             self.outside.learn(Fact::Initializes(class));
-        } else if self.trace.doubt.is_some() {
-            // The device may not have got here, and then initializes it for a later name.
-            self.outside.has_unsure_order = true;
+        } else {
+            self.state(class).may_be_pending = self.trace.doubt.is_some();
         }
         self.expose(class);
         self.settle();
@@ -241,6 +249,7 @@ impl Interpreter<'_, '_> {
             {
                 continue;
             }
+            self.check_still_resolves(supertype)?;
             let cause = match self.nested(|this| this.verify(supertype)) {
                 Ok(()) if status == Status::Linked => continue,
                 Ok(()) => self.inherit_doubts(supertype).map(|()| None)?,

@@ -147,8 +147,13 @@ impl<'l, 'a> Interpreter<'l, 'a> {
         if let Some(&target) = self.resolved.get(&(referrer.class, reference)) {
             return Ok(target);
         }
-        let answer = self.linker.resolve(referrer, reference, self.history);
-        let target = answer.result.map_err(|failure| self.fail(failure))?;
+        let cache = self.linker.dex_cache(referrer.class).ok_or(Stop::Unknown)?;
+        let target = cache.resolve(referrer.class, reference).result.map_err(|unresolved| {
+            let is_rechecked =
+                || self.verifier.verify(referrer.class).is_ok_and(|it| !it.soft_failures.is_empty());
+            let failure = cache.failure_given(referrer, reference, unresolved, self.history, is_rechecked);
+            self.fail(failure)
+        })?;
         self.resolved.insert((referrer.class, reference), target);
         Ok(target)
     }

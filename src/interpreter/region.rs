@@ -9,6 +9,8 @@ use crate::linker::Field;
 
 /// Stands for returning, where a pc is expected.
 const EXIT: u32 = u32::MAX;
+/// After this many instructions, a register is taken to be in use.
+const LONGEST_SEARCH: usize = 256;
 
 /// A method's control flow.
 pub struct Graph {
@@ -159,4 +161,22 @@ pub fn between(code: &CodeItem<'_>, start: u32, join: Option<u32>) -> Vec<u32> {
     }
     found.sort_unstable();
     found
+}
+
+/// Whether some path from `start` uses the object in `register` before replacing it, and the work
+/// that finding out took.
+pub fn may_use(code: &CodeItem<'_>, start: u32, register: u32) -> (bool, usize) {
+    let mut seen: HashSet<u32> = [start, EXIT].into_iter().collect();
+    let mut pending = vec![start];
+    while let Some(pc) = pending.pop() {
+        let instruction = code.instruction(pc);
+        let is_owner = matches!(instruction.op(), Op::InstancePut(_)) && instruction.b() == register;
+        if is_owner || used(instruction).contains(&register) || seen.len() > LONGEST_SEARCH {
+            return (true, seen.len());
+        }
+        let is_replaced = written(instruction).any(|it| it == register);
+        let keeps = |&next: &u32| !is_replaced || next != instruction.next_pc();
+        pending.extend(successors(code, instruction).into_iter().filter(keeps).filter(|&it| seen.insert(it)));
+    }
+    (false, seen.len())
 }

@@ -136,7 +136,14 @@ impl<'l, 'a> Interpreter<'l, 'a> {
         let (join, work) = if to_end { (None, 0) } else { routine.graph().join(&routine.code, pc) };
         let pcs = region::between(&routine.code, pc, join);
         self.budget.owe(work + pcs.len());
-        let region = Rc::new(self.region(routine, &pcs, join));
+        let mut region = self.region(routine, &pcs, join);
+        // A register that is made unknown may in truth keep its object, which so gets a second name.
+        for &register in region.sets.iter().filter(|_| join.is_some()) {
+            let (is_used, work) = region::may_use(&routine.code, pc, register);
+            self.budget.owe(work);
+            region.uses.extend(is_used.then_some(register));
+        }
+        let region = Rc::new(region);
         routine.regions.borrow_mut().insert((pc, to_end), region.clone());
         region
     }

@@ -4,7 +4,10 @@ use super::initialize::Status;
 use super::outside::Fact;
 use super::{Early, Flow, Interpreter, Site, Stop, Value};
 use crate::dex::EncodedValue;
+use crate::java::AccessFlags;
 use crate::linker::{ClassId, Field};
+
+const ENUM_TABLES: [&[u8]; 3] = [b"$VALUES", b"$SwitchMap$", b"$EnumSwitchMapping$"];
 
 #[derive(Clone, Copy)]
 pub struct Static {
@@ -91,7 +94,8 @@ impl Interpreter<'_, '_> {
         }
         if is_exposed && self.outside.knows(Fact::Reads(field)) {
             self.outside.changed.extend((!is_replay).then_some(field));
-            self.escape_now(value);
+            self.release_value(field, value);
+            self.settle();
         } else if is_exposed && self.outside.knows(Fact::Writes(field)) {
             self.escape_now(value);
         }
@@ -105,17 +109,16 @@ impl Interpreter<'_, '_> {
         }
     }
 
-    /// Lets the outside see a class's static fields; `false` if it could already.
-    pub(super) fn expose(&mut self, class: ClassId) -> bool {
+    /// Lets the outside see a class's static fields.
+    pub(super) fn expose(&mut self, class: ClassId) {
         if std::mem::replace(&mut self.state(class).is_exposed, true) {
-            return false;
+            return;
         }
         for field in self.linker.fields(class).take_while(|field| field.flags.is_static()) {
             if self.outside.knows(Fact::Reads(field)) || self.outside.knows(Fact::Writes(field)) {
                 self.release_static(field);
             }
         }
-        true
     }
 
     /// The outside can read the field, or what it holds can no longer be told from the outside's.
@@ -125,7 +128,19 @@ impl Interpreter<'_, '_> {
         }
         let state = self.state(field.class);
         if let Some(slot) = state.statics.get(field.position as usize).copied().filter(|_| state.is_exposed) {
-            self.outside.escape(slot.value);
+            self.release_value(field, slot.value);
+        }
+    }
+
+    /// The tables that compilers make for enums are only ever indexed or cloned, and so stay known.
+    fn release_value(&mut self, field: Field, value: Value) {
+        let name = self.linker.field_name(field).name.0;
+        let is_table = field.flags.contains(AccessFlags::SYNTHETIC | AccessFlags::FINAL)
+            && ENUM_TABLES.iter().any(|prefix| name.starts_with(prefix))
+            && !self.outside.knows(Fact::Writes(field));
+        match self.array(value).map(|(_, array)| array.stored().to_vec()) {
+            Ok(elements) if is_table => elements.into_iter().for_each(|element| self.outside.escape(element)),
+            _ => self.outside.escape(value),
         }
     }
 

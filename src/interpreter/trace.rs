@@ -191,7 +191,7 @@ impl Interpreter<'_, '_> {
         }
     }
 
-    pub(super) fn origin(&mut self) -> Origin {
+    fn origin(&mut self) -> Origin {
         let Some(site) = self.site() else { return Origin::NONE };
         let Trace { origins, origin_of, .. } = &mut self.trace;
         *origin_of.entry(site).or_insert_with(|| {
@@ -203,10 +203,6 @@ impl Interpreter<'_, '_> {
     /// An unknown value that comes from the current instruction.
     pub(super) fn unknown(&mut self) -> Value {
         Value::Unknown(self.origin())
-    }
-
-    pub(super) fn non_null(&mut self) -> Value {
-        Value::NonNull(self.origin())
     }
 
     /// Sends text, or something unknown, to `System.out`.

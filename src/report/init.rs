@@ -13,8 +13,11 @@ pub fn render(text: &mut Text, record: &InitRecord<'_>) {
     let (subject, yes, no) = match &record.method {
         Some(method) => (format!("{}.{method}", record.class), "returns", "throws"),
         None if record.location.loader.is_none() => (record.class.clone(), "", "does not load"),
-        None if record.steps.is_empty() && record.fields.is_empty() => {
-            (record.class.clone(), "has nothing left to initialize", "")
+        None if record.class.starts_with('[') => {
+            (record.class.clone(), "is an array, with nothing to initialize", "")
+        }
+        None if record.location.loader == Some("boot") => {
+            (record.class.clone(), "is the platform's, whose initializers are not run", "")
         }
         None if record.steps.is_empty() => (record.class.clone(), "is initialized already", ""),
         None => (record.class.clone(), "initializes", "fails to initialize"),
@@ -29,7 +32,9 @@ pub fn render(text: &mut Text, record: &InitRecord<'_>) {
     outcome::headline(text, &subject, record.outcome.ok, [&yes, no], record.api);
     verdict(text, record);
     tree(text, record);
-    fields(text, record);
+    if record.location.loader != Some("boot") {
+        fields(text, record);
+    }
     printed(text, record);
     for site in record.assumed.iter().take(ASSUMED_SHOWN) {
         text.labelled(2, "unknown step", site);

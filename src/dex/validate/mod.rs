@@ -36,6 +36,7 @@ use rayon::prelude::*;
 
 use self::fault::Checked;
 pub use self::fault::Fault;
+pub use self::names::is_valid_descriptor;
 use self::reader::Reader;
 use super::{DexFile, Header};
 use crate::platform::{Api, Levels, dex_format};

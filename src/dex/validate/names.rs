@@ -6,6 +6,8 @@
 use super::block::{Block, skip, text_at, through_first};
 use super::reader::window;
 use crate::java::{Descriptor, Mutf8};
+use crate::platform::Api;
+use crate::platform::dex_format::SPACES_IN_NAMES;
 
 const MAX_DIMENSIONS: usize = 255;
 
@@ -32,6 +34,11 @@ impl Name {
     pub fn is_valid(self, spaces_allowed: impl FnOnce() -> bool) -> bool {
         self.contains(Self::VALID) || self.contains(Self::SPACED) && spaces_allowed()
     }
+}
+
+/// Whether `descriptor`, in modified UTF-8, is well formed on `api`.
+pub fn is_valid_descriptor(descriptor: &[u8], api: Api) -> bool {
+    classify_descriptor(Descriptor(descriptor)).is_valid(|| api.has(SPACES_IN_NAMES))
 }
 
 fn classify_descriptor(descriptor: Descriptor<'_>) -> Name {

@@ -1,5 +1,6 @@
 //! Atomics, field updaters and thread-locals: on one thread, plain variables.
 
+use super::call::SUPPLY;
 use super::private::Private;
 use super::{Call, UNMODELLED, Vm, boxes, object};
 use crate::dex::instruction::BinaryOp;
@@ -31,7 +32,8 @@ static UPDATER_CLASSES: [Private; 3] = [
         &[],
     )
     .at(OPENJDK_LIBRARY),
-    Private::below(UPDATERS[1]),
+    Private::named("java.util.concurrent.atomic.AtomicLongFieldUpdater$CASUpdater", UPDATERS[1], &[])
+        .at(OPENJDK_LIBRARY),
     Private::named(
         "java.util.concurrent.atomic.AtomicReferenceFieldUpdater$AtomicReferenceFieldUpdaterImpl",
         UPDATERS[2],
@@ -40,11 +42,20 @@ static UPDATER_CLASSES: [Private; 3] = [
     .at(OPENJDK_LIBRARY),
 ];
 
+static SUPPLIED: Private = Private::named("java.lang.ThreadLocal$SuppliedThreadLocal", CELLS[4], &[]);
+
 const INITIAL_VALUE: &str = "java/lang/ThreadLocal.initialValue()Ljava/lang/Object;";
 
 pub fn construct(vm: &mut Vm<'_, '_>, call: &Call<'_>) -> Flow<Value> {
     let body = match call.signature().0 {
-        "<init>" if call.class().ends_with("ThreadLocal") => Body::ThreadLocal(None),
+        "withInitial" => {
+            return vm
+                .required(call[0])
+                .and_then(|it| vm.make_private(&SUPPLIED, Body::ThreadLocal { held: None, supplier: it }));
+        }
+        "<init>" if call.class().ends_with("ThreadLocal") => {
+            Body::ThreadLocal { held: None, supplier: Value::NULL }
+        }
         "<init>" => Body::Cell(call.arguments.first().copied().unwrap_or(Value::NULL)),
         _ => return UNMODELLED,
     };
@@ -75,7 +86,7 @@ pub fn methods(vm: &mut Vm<'_, '_>, call: &Call<'_>) -> Flow<Value> {
     let this = call.receiver()?;
     match vm.heap[this].body {
         _ if matches!(call.signature().0, "equals" | "hashCode") => object::methods(vm, call),
-        Body::ThreadLocal(held) => thread_local(vm, call, held),
+        Body::ThreadLocal { held, supplier } => thread_local(vm, call, held, supplier),
         Body::Cell(old) => {
             let (result, new) = update(vm, call, old, call.arguments)?;
             if let Some(new) = new {
@@ -126,16 +137,17 @@ fn update(
     Ok((if name.starts_with("get") { old } else { new }, Some(new)))
 }
 
-fn thread_local(vm: &mut Vm<'_, '_>, call: &Call<'_>, held: Option<Value>) -> Flow<Value> {
+fn thread_local(vm: &mut Vm<'_, '_>, call: &Call<'_>, held: Option<Value>, supplier: Value) -> Flow<Value> {
     let new = match (call.signature().0, held) {
         ("initialValue", _) => return Ok(Value::NULL),
         ("get", Some(value)) => return Ok(value),
+        ("get", None) if supplier != Value::NULL => Some(vm.send(supplier, SUPPLY, &[])?),
         ("get", None) => Some(vm.send(call.this, INITIAL_VALUE, &[])?),
         ("set", _) => Some(call[0]),
         ("remove", _) => None,
         _ => return UNMODELLED,
     };
-    vm.construct(call.receiver()?, Body::ThreadLocal(new))?;
+    vm.construct(call.receiver()?, Body::ThreadLocal { held: new, supplier })?;
     vm.note_change(call.receiver()?, None);
     Ok(new.unwrap_or(Value::VOID))
 }

@@ -3,6 +3,7 @@
 use super::private::Private;
 use super::{Call, UNMODELLED, Vm, object, reflection};
 use crate::dex::EncodedValue;
+use crate::dex::validate::is_valid_descriptor;
 use crate::interpreter::exceptions::CLASS_CAST;
 use crate::interpreter::heap::Body;
 use crate::interpreter::{Flow, Stop, Value};
@@ -219,10 +220,7 @@ impl Vm<'_, '_> {
     pub(in crate::interpreter) fn load_for_name(&mut self, loader: LoaderId, name: &str) -> Flow<ClassId> {
         let descriptor = DescriptorBuf::from_binary_name(name);
         let not_found = |message: String| Throwable::new(Throwable::CLASS_NOT_FOUND, message);
-        if name.contains('/')
-            || name.split('.').any(str::is_empty)
-            || !name.starts_with('[') && name.contains([';', '['])
-        {
+        if name.contains('/') || !is_valid_descriptor(descriptor.get().0, self.linker.api()) {
             let message = if self.has(DALVIK) { name.into() } else { format!("Invalid name: {name}") };
             return Err(self.throw_from(&not_found(message), None));
         }

@@ -164,7 +164,9 @@ impl Vm<'_, '_> {
             Body::Wrapper { of, .. } => self.nested(|vm| vm.contents(of))?,
             _ => {
                 let mut items = Vec::new();
-                self.for_each(collection, |_, item| Ok(items.push(item)))?;
+                self.for_each(collection, |vm, item| {
+                    vm.reserve(size_of::<Value>()).map(|()| items.push(item))
+                })?;
                 (items, true)
             }
         };

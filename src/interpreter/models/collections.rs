@@ -1,6 +1,7 @@
 //! `java.util.Collections`, and `List.of` with its kin.
 
 use super::collection::UNSUPPORTED;
+use super::iterator::{ITERATOR, Supply};
 use super::list::{Kind, List};
 use super::private::{Private, RANDOM_ACCESS, SERIALIZABLE};
 use super::table::{Order, Table};
@@ -62,6 +63,10 @@ const WRITES: [&str; 13] = [
 pub fn statics(vm: &mut Vm<'_, '_>, call: &Call<'_>) -> Flow<Value> {
     match call.signature() {
         (name @ ("emptyList" | "emptySet" | "emptyMap"), "") => vm.empty_collection(&name["empty".len()..]),
+        ("emptyIterator", "") => {
+            let empty = vm.empty_collection("List")?.object().ok_or(Stop::Unknown)?;
+            vm.singleton(("empty iterator", 0), |vm| vm.iterator(&ITERATOR, empty, Supply::Live))
+        }
         ("singletonList", _) => {
             constant_list(vm, nested!("SingletonList", "AbstractList", RANDOM_ACCESS), call.arguments)
         }
@@ -81,7 +86,7 @@ pub fn statics(vm: &mut Vm<'_, '_>, call: &Call<'_>) -> Flow<Value> {
         ("sort", _) => vm.sort_list(call[0], call.arguments.get(1).copied().unwrap_or(Value::NULL)),
         ("reverse", _) => {
             let reversed: Vec<_> = vm.items(call[0])?.into_iter().rev().collect();
-            vm.set_items(call[0], &reversed)
+            vm.set_items(call[0], if reversed.len() < 2 { &[] } else { &reversed })
         }
         (name @ ("min" | "max"), _) => {
             let (items, comparator) =
@@ -140,7 +145,7 @@ pub fn wrapper_methods(vm: &mut Vm<'_, '_>, call: &Call<'_>) -> Flow<Value> {
     let private = match name {
         _ if !is_read_only => return vm.forward(call.method, of, call.arguments),
         _ if WRITES.contains(&name) => return Err(vm.throw_unworded(UNSUPPORTED)),
-        "iterator" => Some(&super::iterator::ITERATOR),
+        "iterator" => Some(&ITERATOR),
         "keySet" | "entrySet" => Some(&SOME_SET),
         "values" => Some(&SOME_COLLECTION),
         _ if READS.contains(&name) => None,

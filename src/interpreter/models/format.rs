@@ -27,7 +27,10 @@ fn decimal(number: f64, shortest: &str, safe_digits: usize, safe_size: f64) -> F
     let is_plain = (-3..7).contains(&exponent);
     let is_dyadic = number.to_bits().trailing_zeros() >= if safe_digits < 15 { 40 } else { 20 };
     let is_short = digits.len() <= safe_digits && number.abs() < safe_size && exponent > -10;
-    if !is_short && (!is_plain || is_dyadic || safe_digits < 15 && exponent > 3) {
+    // Halfway between two shortest forms, it may also choose the other.
+    let exact = format!("{:.40e}", number.abs());
+    let is_tie = exact.split('e').next().is_some_and(|it| it.trim_end_matches('0').len() == digits.len() + 2);
+    if is_tie || !is_short && (!is_plain || is_dyadic || safe_digits < 15 && exponent > 3) {
         return Err(Stop::Unknown);
     }
     let point = if is_plain { exponent + 1 } else { 1 };
@@ -197,5 +200,6 @@ mod tests {
         cases.into_iter().for_each(|(number, java)| assert_eq!(text(number).as_deref(), Some(java)));
         // Android prints 1.9999999999999998E23.
         assert_eq!(text(2e23), None);
+        assert!(primitive_text(b'F', (2164.0f32 + 0.03125).into()).is_err());
     }
 }

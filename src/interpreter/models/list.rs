@@ -216,6 +216,10 @@ impl Vm<'_, '_> {
 
     pub(super) fn sort_list(&mut self, list: Value, comparator: Value) -> Flow<Value> {
         let sorted = self.items(list).and_then(|items| self.sorted(&items, comparator))?;
+        // Constant lists differ on whether there is anything to refuse.
+        if sorted.len() < 2 && !matches!(self.body(list)?, Body::List(list) if !list.is_constant()) {
+            return UNMODELLED;
+        }
         self.set_items(list, &sorted)
     }
 

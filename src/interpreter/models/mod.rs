@@ -92,7 +92,7 @@ fn model_of(body: &Body) -> Model {
         Body::Class(_) => class::methods,
         Body::Loader(_) => class::loader_methods,
         Body::Field { .. } | Body::Method { .. } => reflection::methods,
-        Body::Updater(_) | Body::Cell(_) | Body::ThreadLocal(_) => atomic::methods,
+        Body::Updater(_) | Body::Cell(_) | Body::ThreadLocal { .. } => atomic::methods,
         Body::Skeleton => collection::skeleton_methods,
         Body::List(_) | Body::ArrayView(_) => list::methods,
         Body::Table(_) | Body::View(..) | Body::Entry { .. } => map::methods,

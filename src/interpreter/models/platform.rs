@@ -77,8 +77,23 @@ const HARMLESS: &[(&str, &[&str], Option<&str>)] = &[
     ),
     ("java/lang/Class", &["getName", "getSimpleName"], Some(STRING)),
     ("java/lang/Boolean", &["booleanValue", "parseBoolean"], None),
-    ("java/lang/Integer", &["intValue"], None),
-    ("java/lang/Long", &["longValue"], None),
+    (
+        "java/lang/Integer",
+        &["intValue", "bitCount", "compare", "highestOneBit", "numberOfLeadingZeros"],
+        None,
+    ),
+    ("java/lang/Long", &["longValue", "bitCount", "compare", "highestOneBit", "numberOfLeadingZeros"], None),
+    ("java/lang/Float", &["compare", "floatToIntBits", "floatToRawIntBits", "intBitsToFloat", "isNaN"], None),
+    (
+        "java/lang/Double",
+        &["compare", "doubleToLongBits", "doubleToRawLongBits", "isNaN", "longBitsToDouble"],
+        None,
+    ),
+    ("java/lang/Thread", &["currentThread"], None),
+    ("java/util/TimeZone", &["getDefault", "getTimeZone"], None),
+    ("java/nio/ByteOrder", &["nativeOrder"], Some("java/nio/ByteOrder")),
+    ("java/util/logging/Logger", &["getName"], Some(STRING)),
+    ("android/os/Looper", &["getMainLooper"], None),
     ("java/math/BigInteger", &["valueOf"], Some("java/math/BigInteger")),
     ("java/util/Locale", &["getDefault"], Some("java/util/Locale")),
     ("java/util/UUID", &["randomUUID"], Some("java/util/UUID")),
@@ -86,7 +101,8 @@ const HARMLESS: &[(&str, &[&str], Option<&str>)] = &[
 ];
 
 /// Classes whose constructors are harmless in the same way, if they take no argument.
-const HARMLESS_TO_MAKE: [&str; 12] = [
+const HARMLESS_TO_MAKE: [&str; 13] = [
+    "java/lang/ref/ReferenceQueue",
     "java/util/BitSet",
     "java/util/Date",
     "java/util/Properties",
@@ -204,7 +220,7 @@ fn has_inert_arguments(vm: &Vm<'_, '_>, call: &Call<'_>) -> bool {
             is_log
                 || matches!(object.body, Body::String(_) | Body::Foreign | Body::Boxed(..) | Body::Named(_))
         }
-        None => is_log && value != Value::NULL && call.arguments.len() == 2,
+        None => is_log && matches!(value, Value::NonNull(_)) && call.arguments.len() == 2,
     };
     let references = call.arguments.iter().zip(&call.key.kinds).filter(|(_, kind)| b"L[".contains(kind));
     !call.method.flags.is_constructor()

@@ -65,8 +65,8 @@ impl Vm<'_, '_> {
         let is_marker = is_among(&[SERIALIZABLE, RANDOM_ACCESS, "java/lang/Cloneable"]);
         let is_abstract =
             self.linker.class(class).flags.is_abstract() || self.linker.class(class).is_interface();
-        let is_plausible = self.is_subtype(class, supertype) != Some(false) && is_abstract
-            || is_abstract && !self.linker.class(class).is_interface();
+        let is_plausible = is_abstract
+            && (self.is_subtype(class, supertype) != Some(false) || !self.linker.class(class).is_interface());
         if is_marker || is_plausible { Err(Stop::Unknown) } else { Ok(false) }
     }
 

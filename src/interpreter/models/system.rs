@@ -8,12 +8,13 @@ use crate::interpreter::{Flow, Stop, Value};
 use crate::platform::DALVIK;
 
 /// The properties that every device has, and that no app can change.
-const FIXED_PROPERTIES: [(&str, &str); 10] = [
+const FIXED_PROPERTIES: [(&str, &str); 11] = [
     ("file.encoding", "UTF-8"),
     ("file.separator", "/"),
     ("java.runtime.name", "Android Runtime"),
     ("java.specification.version", "0.9"),
     ("java.vendor", "The Android Project"),
+    ("java.version", "0"),
     ("java.vm.name", "Dalvik"),
     ("java.vm.vendor", "The Android Project"),
     ("line.separator", "\n"),

@@ -3,3 +3,5 @@ package life;
 class Broken {
     static int share = 100 / Integer.parseInt("0");
 }
+
+class Heir extends Broken {}

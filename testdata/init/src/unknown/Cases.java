@@ -220,3 +220,42 @@ class Nested {
         lostLeft = knownLeft[0];
     }
 }
+
+/** A local variable may keep the object that it had before the branch. */
+class Chosen {
+    static int lostFirst;
+
+    static {
+        int[] first = {1};
+        int[] chosen = first;
+        if (System.nanoTime() > 0) {
+            chosen = new int[1];
+        }
+        chosen[0] = 2;
+        lostFirst = first[0];
+    }
+}
+
+/** Skipped code that goes through an enum leaves its constants and its switches known. */
+class Switching {
+    enum Mode { ON, OFF }
+
+    static int lostCount;
+    static int knownCase;
+
+    static int number(Mode mode) {
+        switch (mode) {
+            case ON:
+                return 1;
+            default:
+                return 2;
+        }
+    }
+
+    static {
+        if (System.nanoTime() > 0) {
+            lostCount = number(Mode.values()[0]);
+        }
+        knownCase = number(Mode.values()[1]);
+    }
+}
