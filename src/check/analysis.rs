@@ -1,18 +1,21 @@
 //! What the rules share: everything that is worked out once for a pass.
 
+use std::collections::BTreeSet;
+use std::ops::Bound;
 use std::sync::OnceLock;
 
 use foldhash::HashSet;
 use rayon::prelude::*;
 
 use super::entries::{Entries, Resources};
-use super::graph::{ClassCode, Fault, Hierarchy, Scanner};
+use super::graph::{ClassCode, Fault, Hierarchy, Link, Scanner};
 use super::guards::{Guards, Intrinsics};
 use super::loading::Loading;
-use super::program::{ClassNo, Program};
+use super::program::{ClassNo, MethodNo, Program};
 use crate::Error;
 use crate::explain::Explainer;
 use crate::java::names::package;
+use crate::platform::Levels;
 
 pub struct Analysis<'p, 'a> {
     pub program: &'p Program<'a>,
@@ -25,40 +28,41 @@ pub struct Analysis<'p, 'a> {
     pub code: Vec<ClassCode>,
     pub explainer: Explainer<'a>,
     /// In source names.
-    packages: OnceLock<HashSet<String>>,
+    packages: OnceLock<BTreeSet<String>>,
+}
+
+/// The part of an [`Analysis`] that says what leads to what.
+pub struct Evidence {
+    /// By class.
+    pub code: Vec<ClassCode>,
+    pub links: Vec<Link>,
+    pub callbacks: Vec<(MethodNo, Levels)>,
+    pub entries: Entries,
+    pub resource_count: usize,
 }
 
 impl<'p, 'a> Analysis<'p, 'a> {
-    pub fn new(program: &'p Program<'a>) -> Result<Self, Error> {
-        let (loading, resources) = rayon::join(|| Loading::new(program), || Resources::read(program));
-        let (loading, resources) = (loading?, resources?);
-        let hierarchy = Hierarchy::new(program, &loading);
-        let intrinsics: Vec<_> = program.units.par_iter().map(|unit| Intrinsics::new(unit.dex)).collect();
-        let scan = |classes: &[ClassNo], guards: &Guards<'a>| -> Result<Vec<ClassCode>, Error> {
-            let scanner = || Scanner::new((program, &loading, &resources), &intrinsics, guards);
-            classes.par_iter().map_init(scanner, |scanner, &class| scanner.scan(class)).collect()
-        };
-        // The first scan shows which methods may have guards. Their classes are then scanned again.
-        let mut code = scan(&program.par_classes().collect::<Vec<_>>(), &Guards::default())?;
-        let guards = Guards::new((program, &loading, &hierarchy), &intrinsics, &code);
-        let guarded = guards.flows.iter().filter(|(_, flow)| flow.has_guards());
-        let mut guarded: Vec<_> = guarded.map(|(&method, _)| program.class_of(method)).collect();
-        guarded.dedup();
-        for (class, scanned) in guarded.iter().zip(scan(&guarded, &guards)?) {
-            code[class.index()] = scanned;
-        }
+    pub fn new(program: &'p mut Program<'a>, loading: Loading) -> Result<Self, Error> {
+        let (hierarchy, resources) =
+            rayon::join(|| Hierarchy::new(program, &loading), || Resources::read(program));
+        let resources = resources?;
+        let (code, guards) = read_code((program, &loading, &resources), &hierarchy)?;
+        drop(program.take_older_releases());
         let entries = Entries::new(program, &loading, &resources);
-        Ok(Self {
-            program,
-            loading,
-            hierarchy,
-            resources,
-            entries,
-            guards,
+        let (explainer, packages) = Default::default();
+        Ok(Self { program, loading, hierarchy, resources, entries, guards, code, explainer, packages })
+    }
+
+    pub fn into_evidence(self) -> Evidence {
+        let Self { mut hierarchy, mut entries, resources, code, .. } = self;
+        hierarchy.links.append(&mut entries.links);
+        Evidence {
             code,
-            explainer: Explainer::default(),
-            packages: OnceLock::new(),
-        })
+            links: hierarchy.links,
+            callbacks: hierarchy.callbacks,
+            entries,
+            resource_count: resources.count,
+        }
     }
 
     /// Every instruction that does not resolve, in the order of the code.
@@ -68,15 +72,52 @@ impl<'p, 'a> Analysis<'p, 'a> {
 
     /// Whether the program has any class in the package of this one.
     pub fn has_package(&self, class: &str) -> bool {
-        let packages = self.packages.get_or_init(|| {
-            let units = self.program.units.iter();
-            let in_dex: HashSet<_> =
-                units.flat_map(|unit| unit.dex.class_defs()).map(|it| it.descriptor().package()).collect();
-            let mappings = self.program.loaders().iter().filter_map(|loader| loader.spec.mapping.as_ref());
-            let mapped =
-                mappings.flat_map(|mapping| mapping.source_classes()).map(|name| package(name).to_owned());
-            in_dex.into_iter().map(|name| name.to_str().replace('/', ".")).chain(mapped).collect()
-        });
-        packages.contains(package(class))
+        self.packages().contains(package(class))
     }
+
+    /// The package that most likely stands for the library of an absent class: the shortest, of three
+    /// parts or more, under which the program has nothing.
+    pub fn absent_package<'n>(&self, class: &'n str) -> &'n str {
+        let is_absent = |outer: &&str| {
+            let next = self.packages().range::<str, _>((Bound::Included(*outer), Bound::Unbounded)).next();
+            !next.is_some_and(|next| next.starts_with(outer))
+        };
+        class
+            .match_indices('.')
+            .skip(2)
+            .map(|(dot, _)| &class[..dot])
+            .find(is_absent)
+            .unwrap_or(package(class))
+    }
+
+    fn packages(&self) -> &BTreeSet<String> {
+        self.packages.get_or_init(|| {
+            let class_defs = self.program.units.iter().flat_map(|unit| unit.dex.class_defs());
+            let in_dex: HashSet<_> = class_defs.map(|it| it.descriptor().package()).collect();
+            let mappings = self.program.loaders().iter().filter_map(|loader| loader.spec.mapping.as_ref());
+            let mapped = mappings.flat_map(|it| it.source_classes()).map(|name| package(name).to_owned());
+            in_dex.into_iter().map(|name| name.to_str().replace('/', ".")).chain(mapped).collect()
+        })
+    }
+}
+
+/// The first scan shows which methods may have guards. The classes of those that do are scanned again.
+fn read_code<'a>(
+    context @ (program, loading, _): (&Program<'a>, &Loading, &Resources),
+    hierarchy: &Hierarchy,
+) -> Result<(Vec<ClassCode>, Guards<'a>), Error> {
+    let intrinsics: Vec<_> = program.units.par_iter().map(|unit| Intrinsics::new(unit.dex)).collect();
+    let mut code: Vec<ClassCode> = program.par_classes().map(|_| ClassCode::default()).collect();
+    let scan = |code: &mut [ClassCode], guards: &Guards<'a>, is_wanted: &(dyn Fn(ClassNo) -> bool + Sync)| {
+        let wanted = program.par_classes().zip(code).filter(|&(class, _)| is_wanted(class));
+        let scanner = || Scanner::new(context, &intrinsics, guards);
+        wanted.try_for_each_init(scanner, |scanner, (class, code)| scanner.scan(class).map(|it| *code = it))
+    };
+    scan(&mut code, &Guards::default(), &|_| true)?;
+    let guards = Guards::new((program, loading, hierarchy), &intrinsics, &code);
+    let guarded = guards.flows.iter().filter(|(_, flow)| flow.has_guards());
+    let guarded: HashSet<_> = guarded.map(|(&method, _)| program.class_of(method)).collect();
+    scan(&mut code, &guards, &|class| guarded.contains(&class))?;
+    code.par_iter_mut().for_each(|class| class.clues = None);
+    Ok((code, guards))
 }

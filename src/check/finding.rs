@@ -57,7 +57,7 @@ pub enum Basis {
     Reached,
     /// It fails at installation or start-up, whatever the code does.
     Certain,
-    /// The path to it passes a test that only run time decides.
+    /// The path to it passes a test that only run time decides, or it throws only for some values.
     Conditional,
     /// Only some devices fail, or the boot table cannot settle it.
     Unsettled,
@@ -69,6 +69,8 @@ pub enum Basis {
     Handled,
     /// An `SDK_INT` test keeps it from running where it would fail.
     Guarded,
+    /// It is a member of a hidden class, whose members the boot table does not list.
+    Unlisted,
     /// Nothing is lost by it.
     Harmless,
 }
@@ -79,7 +81,7 @@ impl Basis {
         match self {
             Self::Reached | Self::Certain => Severity::Error,
             Self::Conditional | Self::Unsettled | Self::Silent | Self::Unreached => Severity::Warning,
-            Self::Handled | Self::Guarded | Self::Harmless => Severity::Note,
+            Self::Handled | Self::Guarded | Self::Unlisted | Self::Harmless => Severity::Note,
         }
     }
 }
@@ -89,12 +91,13 @@ impl fmt::Display for Basis {
         f.pad(match self {
             Self::Reached => "reached from an entry point, unguarded",
             Self::Certain => "fails whatever the code does",
-            Self::Conditional => "depends on a test that only run time decides",
+            Self::Conditional => "depends on what happens at run time",
             Self::Unsettled => "depends on the device",
             Self::Silent => "nothing throws",
             Self::Unreached => "no path from an entry point was found",
             Self::Handled => "caught by a handler",
             Self::Guarded => "guarded by an SDK_INT test",
+            Self::Unlisted => "in a hidden class, whose members are not known",
             Self::Harmless => "harmless",
         })
     }

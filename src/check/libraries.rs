@@ -77,14 +77,20 @@ impl<'t> Devices<'t> {
         let code = NativeCode::of(analysis);
         let mut found: IndexMap<(Blame, Rule, String, Option<Abi>, Basis), Suspect> = IndexMap::new();
         for api in analysis.program.levels().iter() {
+            let mut known = HashSet::default();
             for (device, is_required) in self.of_release(api) {
                 let abi = |abi| Some(abi).filter(|_| !self.shipped.is_empty());
                 let (suspects, process_abi) = self.try_device(analysis, &code, &device)?;
                 for mut suspect in suspects {
                     let problem = std::sync::Arc::make_mut(&mut suspect.problem);
                     problem.abi = abi(process_abi).filter(|_| problem.rule != Rule::NotInstallable);
+                    // Larger pages add only what they alone cause.
+                    let is_new = known.insert((suspect.blame.clone(), problem.subject.clone(), problem.abi));
+                    if !is_required && (!is_new || problem.rule == Rule::MissingJni) {
+                        continue;
+                    }
                     if !is_required {
-                        problem.ceiling = problem.ceiling.max(Basis::Unsettled);
+                        problem.ceiling = Basis::Unsettled;
                     }
                     let key = (
                         suspect.blame.clone(),
@@ -126,11 +132,17 @@ impl<'t> Devices<'t> {
             levels,
             met: HashSet::default(),
             unknown: HashSet::default(),
+            has_computed_names: false,
             suspects: Vec::new(),
         };
         code.calls.iter().try_for_each(|call| trial.call(call))?;
         loaders.declared().iter().try_for_each(|loader| trial.load_the_rest(loader))?;
-        for &method in &code.methods {
+        // A library that does not load is the one fault behind all of its methods.
+        let has_failed = trial
+            .suspects
+            .iter()
+            .any(|it| it.problem.error.is_some() && it.trigger.is_none_or(|it| it.guard.caught.is_empty()));
+        for &method in code.methods.iter().filter(|_| !has_failed) {
             let is_settled =
                 !trial.unknown.contains(&analysis.program.loader_of(analysis.program.class_of(method)));
             trial.suspects.extend(missing_jni::check(
@@ -181,6 +193,8 @@ struct Trial<'t, 'a> {
     met: HashSet<(LoaderId, String)>,
     /// The loaders that may have a library whose exports have not been seen.
     unknown: HashSet<LoaderId>,
+    /// Whether some call loads a library whose name only run time knows.
+    has_computed_names: bool,
     suspects: Vec<Suspect>,
 }
 
@@ -195,7 +209,9 @@ impl Trial<'_, '_> {
             Some(path) if call.is_path => self.process.load(loader, &path)?,
             Some(name) => self.process.load_library(loader, &name)?,
             None => {
-                self.unknown.extend((call.is_path || !call.is_in_helper()).then_some(loader));
+                self.has_computed_names |= !call.is_in_helper();
+                // A computed name can only be one of the loader's own libraries, which are all tried. A path can be any file.
+                self.unknown.extend(call.is_path.then_some(loader));
                 return Ok(());
             }
         };
@@ -225,8 +241,11 @@ impl Trial<'_, '_> {
                 None => (loader.name(), None),
             };
             let blame = Blame::file(self.loaders, loader.id, app, entry);
-            let ceiling =
-                if self.is_for_native_activity(&load.file_name) { Basis::Certain } else { Basis::Unreached };
+            let ceiling = match self.has_computed_names {
+                _ if self.is_for_native_activity(&load.file_name) => Basis::Certain,
+                true => Basis::Conditional,
+                false => Basis::Unreached,
+            };
             let suspects: Vec<_> = (self
                 .problems(&load)
                 .filter(|problem| ceiling == Basis::Certain || !self.is_reported(problem)))
@@ -252,9 +271,8 @@ impl Trial<'_, '_> {
     }
 
     fn problems(&self, load: &LibraryLoad) -> impl Iterator<Item = Problem> {
-        let loader = &self.loaders[load.loader];
         let failures = load.failures.iter().map(|failure| match failure.kind {
-            FailureKind::Missing => missing_library::problem(loader, failure),
+            FailureKind::Missing => missing_library::problem(self.loaders, failure),
             _ => bad_library::problem(failure),
         });
         failures.chain(load.doubts.iter().map(missing_library::doubt))

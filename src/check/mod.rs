@@ -30,6 +30,8 @@ pub use rules::{Explanation, Rule};
 
 use self::analysis::Analysis;
 use self::libraries::Devices;
+use self::loading::Loading;
+use self::passes::Pass;
 use self::program::Program;
 use crate::Error;
 use crate::platform::{Abi, Api, Levels, PageSize, checking};
@@ -38,7 +40,7 @@ use crate::setup::Target;
 /// Which devices to check for. The default is every device that the app supports.
 #[derive(Clone, Debug, Default)]
 pub struct CheckOptions {
-    /// The releases; else the manifest's minSdk and up.
+    /// The releases; else the one in a `loaders.toml`, else the manifest's minSdk and up.
     pub levels: Option<Levels>,
     /// One device's ABIs, best first; else each ABI that the app ships, in turn.
     pub abis: Option<Vec<Abi>>,
@@ -49,16 +51,16 @@ pub struct CheckOptions {
 /// Checks every loader of `target`.
 pub fn run(target: &Target, options: &CheckOptions) -> Result<Report, Error> {
     target.require_base()?;
-    let levels = options.levels.unwrap_or_else(|| supported_levels(target));
+    let levels = options
+        .levels
+        .or(target.declared_api().map(Levels::only))
+        .unwrap_or_else(|| supported_levels(target));
     let levels = levels.iter().fold(Levels::NONE, |known, api| known | Levels::only(api));
     let devices = Devices::new(target, options);
     let mut report = Report { levels, abis: devices.abis(), ..Report::default() };
     let mut warnings = IndexSet::new();
     for pass in passes::open(target, &devices.usual(), levels)? {
-        let program = Program::new(&pass);
-        let analysis = Analysis::new(&program)?;
-        let suspects = rules::check(&analysis, &devices)?;
-        let (findings, counts) = judge::judge(&analysis, suspects)?;
+        let (findings, counts) = check_pass(&pass, &devices)?;
         if report.findings.is_empty() {
             report.findings = findings;
         } else {
@@ -72,6 +74,21 @@ pub fn run(target: &Target, options: &CheckOptions) -> Result<Report, Error> {
     report.warnings = warnings.into_iter().collect();
     report.arrange();
     Ok(report)
+}
+
+fn check_pass(pass: &Pass, devices: &Devices<'_>) -> Result<(Vec<Finding>, Counts), Error> {
+    let mut program = Program::new(pass);
+    if program.loaders().is_jvm() {
+        return Err(Error::Usage("check reads dex code, and a loader of type jvm has class files".into()));
+    }
+    let loading = Loading::new(&program)?;
+    let mut suspects = rules::verify_error::check(&mut program, &loading)?;
+    let analysis = Analysis::new(&mut program, loading)?;
+    suspects.extend(rules::check(&analysis, devices)?);
+    let evidence = analysis.into_evidence();
+    // Judging takes one thread and no linker, so the linkers are freed meanwhile.
+    let linkers = program.take_releases(Levels::ALL);
+    rayon::join(|| judge::judge(&program, evidence, suspects), || drop(linkers)).0
 }
 
 fn supported_levels(target: &Target) -> Levels {

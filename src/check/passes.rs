@@ -112,8 +112,15 @@ pub fn named_path(path: &str) -> &str {
 }
 
 impl Pass {
-    /// What setting up the oldest release had to say. Later ones say the same, or less.
-    pub fn warnings(&self) -> Vec<String> {
-        self.processes.last().map(|process| process.loaders.warnings.clone()).unwrap_or_default()
+    /// What setting up the oldest release had to say, but for the installer's refusals, which are findings.
+    pub fn warnings(&self) -> impl Iterator<Item = String> {
+        self.processes.last().into_iter().flat_map(|Process { loaders, .. }| {
+            let refusals = || loaders.iter().flat_map(|it| &it.spec.apps).flat_map(|app| &app.refusals);
+            loaders
+                .warnings
+                .iter()
+                .filter(move |warning| refusals().all(|it| !warning.contains(it.code)))
+                .cloned()
+        })
     }
 }

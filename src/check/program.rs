@@ -8,6 +8,7 @@ use std::sync::OnceLock;
 use rayon::prelude::*;
 
 use super::passes::{self, Pass};
+use crate::boot::table;
 use crate::dex::{ClassDef, ClassDefIdx, CodeItem, DexFile, EncodedMethod};
 use crate::java::{AccessFlags, Descriptor};
 use crate::linker::{self, DexCache, Linker, MemberName, Method};
@@ -142,6 +143,15 @@ impl<'a> Program<'a> {
         })
     }
 
+    /// Gives up what the linkers of these releases have worked out, for the caller to free.
+    pub fn take_releases(&mut self, levels: Levels) -> Vec<Release<'a>> {
+        levels.iter().filter_map(|api| self.releases[api.level() as usize].take()).collect()
+    }
+
+    pub fn take_older_releases(&mut self) -> Vec<Release<'a>> {
+        self.take_releases(!Levels::since(self.loaders().device.api.level()))
+    }
+
     pub fn newest_of(&self, levels: Levels) -> Option<&Release<'a>> {
         Some(self.release(levels.iter().next_back()?))
     }
@@ -173,6 +183,10 @@ impl<'a> Program<'a> {
 
     pub fn method_count(&self) -> usize {
         self.methods.len()
+    }
+
+    pub fn field_count(&self) -> usize {
+        self.first_members[self.class_count()].1.index()
     }
 
     pub fn par_classes(&self) -> impl IndexedParallelIterator<Item = ClassNo> + use<> {
@@ -240,6 +254,11 @@ impl<'a> Program<'a> {
         (ClassNo(class as u32), field.index() - self.first_members[class].1.index())
     }
 
+    pub fn is_static(&self, field: FieldNo) -> bool {
+        let (class, position) = self.field_place(field);
+        position < self.class_def(class).data().static_fields as usize
+    }
+
     /// The linker's name for a class.
     pub fn id(&self, release: &Release<'a>, class: ClassNo) -> ClassId {
         let unit = self.unit(class);
@@ -272,5 +291,13 @@ impl Release<'_> {
     pub fn class_no(&self, class: ClassId) -> Option<ClassNo> {
         let source = self.linker.loaders.source_of(class).filter(|_| !class.is_array())?;
         Some(ClassNo(self.first_classes[source.id.index()]? + source.index_of(class)))
+    }
+}
+
+impl Program<'_> {
+    /// Whether D8 made the class to stand for one of the platform's, on the releases that lack it.
+    pub fn is_stub(&self, class: ClassNo) -> bool {
+        let class_def = self.class_def(class);
+        class_def.flags().contains(AccessFlags::SYNTHETIC) && table::find(class_def.descriptor()).is_some()
     }
 }

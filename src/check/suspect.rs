@@ -80,7 +80,11 @@ impl Problem {
 /// Gives a clause a capital and a full stop. Any further lines are left as they are, to be pasted.
 fn sentence(clause: &str) -> String {
     let (first, pasted) = clause.split_at(clause.find('\n').unwrap_or(clause.len()));
-    let (initial, rest) = first.split_at(first.ceil_char_boundary(1));
+    let is_word = first
+        .split(' ')
+        .next()
+        .is_some_and(|word| !word.is_empty() && word.bytes().all(|it| it.is_ascii_lowercase()));
+    let (initial, rest) = first.split_at(is_word.into());
     let end = if pasted.is_empty() { "." } else { ":" };
     format!("{}{rest}{end}{pasted}", initial.to_uppercase())
 }

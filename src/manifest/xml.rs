@@ -89,6 +89,13 @@ impl Element {
         Some(&found?.value)
     }
 
+    /// The ids of the resources that its attributes refer to.
+    pub fn references(&self) -> impl Iterator<Item = u32> {
+        self.attributes
+            .iter()
+            .filter_map(|it| if let Value::Reference(id) = it.value { Some(id) } else { None })
+    }
+
     pub(super) fn android(&self, attr: Attr) -> Option<&Value> {
         Some(&self.attributes.iter().find(|attribute| attribute.id == attr.id)?.value)
     }

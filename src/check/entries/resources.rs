@@ -102,7 +102,7 @@ impl Resources {
         for ((apk, file), document) in files.iter().zip(documents) {
             let (resource, loader) = (ids[&file.id], loader_of(loaders, owner, apk));
             for element in document.as_ref().map_or(&[][..], |Document { elements }| elements) {
-                self.includes.extend(included_by(element).and_then(|id| Some((resource, *ids.get(&id)?))));
+                self.includes.extend(element.references().filter_map(|id| Some((resource, *ids.get(&id)?))));
                 self.named.extend(classes_of(element).map(|(class, role)| Named {
                     class: class.to_owned(),
                     loader,
@@ -168,10 +168,6 @@ fn classes_of(element: &Element) -> impl Iterator<Item = (&str, Role)> {
     let fragment = holds_fragment.then(|| class().or_else(|| element.android_name()?.text())).flatten();
     let named = [(view.filter(|name| name.contains('.')), Role::View), (fragment, Role::Fragment)];
     named.into_iter().filter_map(|(name, role)| Some((name?, role)))
-}
-
-fn included_by(element: &Element) -> Option<u32> {
-    if let crate::manifest::Value::Reference(id) = element.plain("layout")? { Some(*id) } else { None }
 }
 
 /// The releases that can pick a file, by the `-v26` of its folder.

@@ -1,13 +1,15 @@
 //! What leads to what: calls, instantiation, class initialization and the use of resources.
 
+mod code;
 mod hierarchy;
 mod orphans;
 mod reach;
 mod scan;
 
+pub use code::{ClassCode, Clues, Fault};
 pub use hierarchy::{Hierarchy, Unimplemented};
 pub use reach::{Policy, Reach, Trace};
-pub use scan::{ClassCode, Fault, Scanner};
+pub use scan::Scanner;
 
 use super::guards::{Guard, When};
 use super::program::{ClassNo, MethodNo, Program};

@@ -3,21 +3,30 @@
 //! Its guards count like any others: a helper that is called only under an `SDK_INT` test is guarded,
 //! whether or not its callers are ever reached.
 
+use rayon::prelude::*;
+use smallvec::SmallVec;
+
 use super::{Graph, Node, Slot};
-use crate::check::program::MethodNo;
 
 impl Graph<'_, '_> {
     /// The fewest nodes from which all those are reached for which `is_reached` is false.
-    pub fn orphans(&self, is_reached: impl Fn(Node) -> bool) -> Vec<Node> {
+    pub fn orphans(&self, is_reached: impl Fn(Node) -> bool + Sync) -> Vec<Node> {
         let slots = (0..self.slot_count() as u32).map(Slot);
         let is_void = |node| matches!(node, Node::Call(method) if self.program.flags(method).is_direct());
-        let is_settled = |node| is_void(node) || is_reached(node);
-        let mut settled: Vec<bool> = slots.clone().map(|slot| is_settled(self.program.node(slot))).collect();
-        // A method that is called waits only for its class to be made.
-        for method in (0..self.program.method_count() as u32).map(MethodNo) {
-            if is_reached(Node::Call(method)) {
-                self.flood(self.program.slot(Node::Run(method)), &mut settled);
-            }
+        let is_settled = |slot| is_void(self.program.node(slot)) || is_reached(self.program.node(slot));
+        let par_slots = (0..self.slot_count() as u32).into_par_iter().map(Slot);
+        let mut settled: Vec<bool> = par_slots.clone().map(is_settled).collect();
+        // What reached code leads to is no orphan, even if guards keep every release from getting there.
+        let borders = |&slot: &Slot| {
+            let mut is_border = false;
+            self.for_each_successor(slot, |to| is_border |= !settled[to.index()]);
+            is_border
+        };
+        let border: Vec<Slot> =
+            par_slots.filter(|&slot| is_reached(self.program.node(slot))).filter(borders).collect();
+        for slot in border {
+            settled[slot.index()] = false;
+            self.flood(slot, &mut settled);
         }
         // A start that a later one leads to is no orphan. No start leads to a later one.
         let mut seen = settled.clone();
@@ -36,15 +45,20 @@ impl Graph<'_, '_> {
         if std::mem::replace(&mut seen[start.index()], true) {
             return false;
         }
-        let mut waiting = smallvec::SmallVec::<[Slot; 16]>::from_elem(start, 1);
+        let mut waiting = SmallVec::<[Slot; 16]>::from_elem(start, 1);
         while let Some(slot) = waiting.pop() {
-            let mut visit =
-                |to: Slot| waiting.extend((!std::mem::replace(&mut seen[to.index()], true)).then_some(to));
-            self.for_each_step(slot, |step| visit(step.to));
-            if let Node::Call(method) = self.program.node(slot) {
-                visit(self.program.slot(Node::Run(method)));
-            }
+            self.for_each_successor(slot, |to| {
+                waiting.extend((!std::mem::replace(&mut seen[to.index()], true)).then_some(to))
+            });
         }
         true
+    }
+
+    /// Where a node leads, whatever guards the way and whichever classes are made.
+    fn for_each_successor(&self, slot: Slot, mut visit: impl FnMut(Slot)) {
+        self.for_each_step(slot, |step| visit(step.to));
+        if let Node::Call(method) = self.program.node(slot) {
+            visit(self.program.slot(Node::Run(method)));
+        }
     }
 }

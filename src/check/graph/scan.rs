@@ -1,99 +1,19 @@
 //! Reads every instruction once: what it leads to, and on which releases it does not resolve.
 
-use foldhash::{HashMap, HashSet};
+use foldhash::HashMap;
 
-use super::{Node, Slot, Step};
+use super::code::{Buffers, NO_PC};
+use super::{ClassCode, Fault, Node};
 use crate::Error;
 use crate::check::entries::Resources;
 use crate::check::guards::{Flow, Guard, Guards, Handlers, Intrinsic, Intrinsics, When};
 use crate::check::loading::{self, Loading};
-use crate::check::program::{ClassNo, FieldNo, MethodNo, Program, Release};
-use crate::dex::instruction::{Instruction, InvokeKind, Op, Slot as FieldKind};
+use crate::check::program::{ClassNo, MethodNo, Program, Release};
+use crate::dex::instruction::{Instruction, InvokeKind, Op};
 use crate::dex::{CallSiteIdx, CodeItem, DexFile, EncodedValue, TypeIdx};
 use crate::linker::{Answer, DexCache, Failure, History, Reference, Target, Unresolved};
 use crate::loader::ClassId;
 use crate::platform::{Api, Levels};
-
-/// The pc of an edge that no instruction takes.
-const NO_PC: u32 = u32::MAX;
-
-/// What one class's code does.
-#[derive(Default)]
-pub struct ClassCode {
-    first_method: u32,
-    edges: Box<[Edge]>,
-    /// For each method, where its edges end.
-    ends: Box<[u32]>,
-    guards: Box<[Guard]>,
-    reads: Box<[(MethodNo, FieldNo)]>,
-    pub writes: Box<[(MethodNo, FieldNo)]>,
-    /// The static booleans that it reads.
-    pub switches: Box<[FieldNo]>,
-    /// The methods that look at the device.
-    pub probing: Box<[MethodNo]>,
-    pub faults: Box<[Fault]>,
-}
-
-#[derive(Clone, Copy)]
-struct Edge {
-    to: Slot,
-    pc: u32,
-    /// Counts from 1; 0 is no guard.
-    guard: u32,
-}
-
-/// An instruction that does not resolve on some releases.
-#[derive(Clone, Copy)]
-pub struct Fault {
-    pub method: MethodNo,
-    pub pc: u32,
-    pub guard: Guard,
-    pub reference: Reference,
-    /// The class that is absent, if that is the fault.
-    pub absent: Option<TypeIdx>,
-    pub levels: Levels,
-}
-
-impl ClassCode {
-    #[inline]
-    pub(super) fn steps(&self, position: u32) -> impl Iterator<Item = Step> {
-        let end = |position: Option<u32>| {
-            position.and_then(|it| self.ends.get(it as usize)).map_or(0, |&end| end as usize)
-        };
-        self.edges[end(position.checked_sub(1))..end(Some(position))].iter().map(|edge| Step {
-            to: edge.to,
-            pc: (edge.pc != NO_PC).then_some(edge.pc),
-            guard: edge.guard.checked_sub(1).map_or(Guard::NONE, |index| self.guards[index as usize]),
-        })
-    }
-
-    /// Its calls of `methods`: the caller, the callee, the pc and the guard of each.
-    pub fn calls_of<'s>(
-        &'s self,
-        program: &'s Program<'_>,
-        is_wanted: impl Fn(MethodNo) -> bool + Copy + 's,
-    ) -> impl Iterator<Item = (MethodNo, MethodNo, u32, Guard)> + 's {
-        (0..self.ends.len() as u32).flat_map(move |position| {
-            self.steps(position).filter_map(move |step| match program.node(step.to) {
-                Node::Run(callee) | Node::Call(callee) if is_wanted(callee) => {
-                    Some((MethodNo(self.first_method + position), callee, step.pc?, step.guard))
-                }
-                _ => None,
-            })
-        })
-    }
-
-    /// Its methods that call one of `methods` or read one of `fields`.
-    pub fn users(
-        &self,
-        program: &Program<'_>,
-        methods: &HashSet<MethodNo>,
-        fields: &HashSet<FieldNo>,
-    ) -> Vec<MethodNo> {
-        let readers = self.reads.iter().filter(|read| fields.contains(&read.1)).map(|read| read.0);
-        self.calls_of(program, |callee| methods.contains(&callee)).map(|call| call.0).chain(readers).collect()
-    }
-}
 
 /// Scans classes, one after another.
 pub struct Scanner<'s, 'a> {
@@ -105,18 +25,6 @@ pub struct Scanner<'s, 'a> {
     /// What is behind each class that did not load, by unit and release.
     misses: HashMap<(usize, TypeIdx, Api), Miss>,
     out: Buffers,
-}
-
-#[derive(Default)]
-struct Buffers {
-    edges: Vec<Edge>,
-    ends: Vec<u32>,
-    guards: Vec<Guard>,
-    reads: Vec<(MethodNo, FieldNo)>,
-    writes: Vec<(MethodNo, FieldNo)>,
-    switches: Vec<FieldNo>,
-    probing: Vec<MethodNo>,
-    faults: Vec<Fault>,
 }
 
 #[derive(Clone, Copy)]
@@ -170,26 +78,28 @@ impl<'s, 'a> Scanner<'s, 'a> {
             Some(Here { class, id, unit, release, cache: release.linker.dex_cache(id)?, levels })
         });
         for method in program.methods(class) {
-            let start = self.out.edges.len();
-            self.link_to_class(method, class, levels);
+            self.link_to_class(method, class);
             if let Some(here) = &here
                 && let Some(code) = program.encoded(method).code(here.cache.dex)
             {
                 self.scan_method(here, method, code, self.guards.flows.get(&method))?;
             }
-            self.out.end_method(start);
+            self.out.end_method();
         }
         Ok(self.out.take(program.methods(class).next().map_or(0, |first| first.0)))
     }
 
-    /// A static method or a constructor runs only once its class is initialized.
-    fn link_to_class(&mut self, method: MethodNo, class: ClassNo, levels: Levels) {
+    /// A static method runs only once its class is initialized. This one edge saves each call from having it.
+    fn link_to_class(&mut self, method: MethodNo, class: ClassNo) {
         let flags = self.program.flags(method);
-        if flags.is_static() != flags.is_constructor() {
-            // A constructor that nothing calls stands for a class that nothing makes, loadable or not.
-            let levels = if flags.is_static() { self.program.or_unchecked(levels) } else { Levels::ALL };
-            self.out.edge(self.program.slot(Node::Init(class)), NO_PC, Guard::only(When::on(levels)));
+        if flags.is_static() && !flags.is_constructor() && self.always_loads(class) {
+            self.out.edge(self.program.slot(Node::Init(class)), NO_PC, Guard::NONE);
         }
+    }
+
+    /// A class that does not is needed by its users, and not by its own methods, which cannot run without it.
+    fn always_loads(&self, class: ClassNo) -> bool {
+        self.loading.levels(class) == self.program.levels()
     }
 
     fn scan_method(
@@ -301,16 +211,28 @@ impl<'s, 'a> Scanner<'s, 'a> {
         let (program, intrinsics) = (self.program, &self.intrinsics[here.unit]);
         let (node, intrinsic) = match (reference, target) {
             (Reference::NewInstance(_), Target::Class(class)) => {
-                (release.class_no(class).map(Node::Made), None)
+                let Some(class) = release.class_no(class) else { return };
+                self.edge(site, Node::Init(class), levels);
+                (Some(Node::Made(class)), None)
             }
             (Reference::Method { index, kind }, Target::Method(method)) => {
+                let initialized = release
+                    .class_no(method.class)
+                    .filter(|&it| kind == InvokeKind::Static && it != here.class && !self.always_loads(it));
+                initialized.into_iter().for_each(|class| self.edge(site, Node::Init(class), levels));
                 let is_dispatched = matches!(kind, InvokeKind::Virtual | InvokeKind::Interface);
                 let node = if is_dispatched { Node::Call } else { Node::Run };
                 (program.method_no(release, method).map(node), intrinsics.method(index))
             }
             (Reference::Field { index, is_static, is_write }, Target::Field(field)) => {
-                if let Some(field) = program.field_no(release, field) {
-                    self.out.field(site, field, is_write);
+                if let Some(field_no) = program.field_no(release, field) {
+                    self.out.field(site.method, site.instruction.op(), field_no, is_write);
+                    if is_static
+                        && field.flags.is_final()
+                        && program.code(site.method).is_some_and(|code| is_tested(&code, site.instruction))
+                    {
+                        self.out.probing.push(site.method);
+                    }
                 }
                 let class = release.class_no(field.class).filter(|&class| is_static && class != here.class);
                 (class.map(Node::Init), intrinsics.field(index))
@@ -347,67 +269,6 @@ impl<'s, 'a> Scanner<'s, 'a> {
     }
 }
 
-impl Buffers {
-    fn edge(&mut self, to: Slot, pc: u32, guard: Guard) {
-        if guard != Guard::NONE && self.guards.last() != Some(&guard) {
-            self.guards.push(guard);
-        }
-        self.edges.push(Edge {
-            to,
-            pc,
-            guard: if guard == Guard::NONE { 0 } else { self.guards.len() as u32 },
-        });
-    }
-
-    fn field(&mut self, site: Site, field: FieldNo, is_write: bool) {
-        let op = site.instruction.op();
-        // Instance numbers are by far the most common fields, and make no guards.
-        if matches!(op, Op::InstanceGet(kind) | Op::InstancePut(kind) if !matches!(kind, FieldKind::Boolean | FieldKind::Object))
-        {
-            return;
-        }
-        let uses = if is_write { &mut self.writes } else { &mut self.reads };
-        uses.push((site.method, field));
-        self.switches.extend((op == Op::StaticGet(FieldKind::Boolean)).then_some(field));
-    }
-
-    /// Keeps the first of the method's edges with each target and guard.
-    fn end_method(&mut self, start: usize) {
-        self.edges[start..].sort_unstable_by_key(|edge| (edge.to, edge.guard, edge.pc));
-        let mut kept = start;
-        for index in start..self.edges.len() {
-            let edge = self.edges[index];
-            let is_covered =
-                |last: &Edge| last.to == edge.to && (last.guard == edge.guard || last.guard == 0);
-            if !self.edges[start..kept].last().is_some_and(is_covered) {
-                self.edges[kept] = edge;
-                kept += 1;
-            }
-        }
-        self.edges.truncate(kept);
-        self.ends.push(kept as u32);
-    }
-
-    fn take(&mut self, first_method: u32) -> ClassCode {
-        fn distinct<T: Ord>(list: &mut Vec<T>) -> Box<[T]> {
-            list.sort_unstable();
-            list.dedup();
-            list.drain(..).collect()
-        }
-        ClassCode {
-            first_method,
-            edges: self.edges.drain(..).collect(),
-            ends: self.ends.drain(..).collect(),
-            guards: self.guards.drain(..).collect(),
-            faults: self.faults.drain(..).collect(),
-            reads: distinct(&mut self.reads),
-            writes: distinct(&mut self.writes),
-            switches: distinct(&mut self.switches),
-            probing: distinct(&mut self.probing),
-        }
-    }
-}
-
 /// The members that a call site hands to its bootstrap method, such as a lambda's body.
 fn handles_of(dex: &DexFile, instruction: Instruction) -> impl Iterator<Item = Reference> {
     let arguments = dex.call_site(CallSiteIdx(instruction.index())).into_iter().flatten().skip(1);
@@ -415,4 +276,16 @@ fn handles_of(dex: &DexFile, instruction: Instruction) -> impl Iterator<Item = R
         EncodedValue::MethodHandle(handle) => Reference::of_handle(dex, handle),
         _ => None,
     })
+}
+
+/// Whether what `read` loads is branched on straight away, at most a constant later.
+fn is_tested(code: &CodeItem<'_>, read: Instruction) -> bool {
+    let next = code.instruction(read.next_pc());
+    let (test, has_constant) =
+        if next.op() == Op::Const { (code.instruction(next.next_pc()), true) } else { (next, false) };
+    match test.op() {
+        Op::IfZero(_) | Op::Switch => test.a() == read.a(),
+        Op::If(_) => has_constant && test.a() == read.a(),
+        _ => false,
+    }
 }

@@ -12,7 +12,7 @@ use rayon::prelude::*;
 use super::flow::Walk;
 use super::value::{Truth, Value};
 use super::{Flow, Guard, Handlers, Intrinsics, LibraryCall, When};
-use crate::check::graph::{ClassCode, Hierarchy};
+use crate::check::graph::{ClassCode, Clues, Hierarchy};
 use crate::check::loading::Loading;
 use crate::check::program::{FieldNo, MethodNo, Program};
 use crate::dex::EncodedValue;
@@ -62,26 +62,30 @@ impl<'a> Guards<'a> {
         let faults =
             code.iter().flat_map(|class| &class.faults).filter(|fault| !fault.guard.caught.is_empty());
         let caught_faults: HashSet<_> = faults.map(|fault| (fault.method, fault.pc)).collect();
-        let mut dirty: BTreeSet<MethodNo> =
-            code.iter().flat_map(|class| class.probing.iter().copied()).collect();
+        let mut dirty: BTreeSet<MethodNo> = clues(code).flat_map(|it| it.probing.iter().copied()).collect();
         dirty.extend(caught_faults.iter().map(|fault| fault.0));
         let (methods, fields) = Default::default();
         let mut facts = Facts { program, loading, hierarchy, intrinsics, caught_faults, methods, fields };
         let mut guards = Self::default();
-        let mut flags: HashSet<FieldNo> =
-            code.iter().flat_map(|class| class.switches.iter().copied()).collect();
+        let mut flags: HashSet<FieldNo> = clues(code).flat_map(|it| it.switches.iter().copied()).collect();
         for _ in 0..GUARD_ROUNDS {
             let follow = |&method: &MethodNo| Some((method, Walk::new(&facts, method)?.run(&[])));
             let flows: Vec<_> = dirty.par_iter().filter_map(follow).collect();
             let changed_methods = facts.summarize(&flows);
             for (field, value, when) in flows.iter().flat_map(|(_, flow)| flow.writes.values()) {
-                let is_telling = value.depends_on_level() || value.is_probed() || *when != When::ALWAYS;
+                let is_telling = value.depends_on_level()
+                    || value.is_probed()
+                    || when.may != Levels::ALL
+                    || when.sure != when.may && program.is_static(*field);
                 flags.extend(is_telling.then_some(*field));
             }
             guards.flows.extend(flows);
             let (changed_fields, unfollowed) = guards.settle_flags(&mut facts, &flags, code);
-            let uses = |class| ClassCode::users(class, program, &changed_methods, &changed_fields);
-            dirty = code.par_iter().flat_map_iter(uses).chain(unfollowed).collect();
+            let methods = by_number(program.method_count(), changed_methods.into_iter().map(MethodNo::index));
+            let fields = by_number(program.field_count(), changed_fields.into_iter().map(FieldNo::index));
+            let users: Vec<_> =
+                code.par_iter().flat_map_iter(|class| class.users(program, &methods, &fields)).collect();
+            dirty = users.into_iter().chain(unfollowed).collect();
             if dirty.is_empty() {
                 break;
             }
@@ -96,10 +100,13 @@ impl<'a> Guards<'a> {
         facts: &mut Facts<'_, 'a>,
         flags: &HashSet<FieldNo>,
         code: &[ClassCode],
-    ) -> (HashSet<FieldNo>, Vec<MethodNo>) {
+    ) -> (Vec<FieldNo>, Vec<MethodNo>) {
         let mut writers: HashMap<FieldNo, Vec<MethodNo>> =
             flags.iter().map(|&flag| (flag, Vec::new())).collect();
-        for (method, field) in code.iter().flat_map(|class| class.writes.iter().copied()) {
+        let is_flag = by_number(facts.program.field_count(), flags.iter().map(|flag| flag.index()));
+        let writes =
+            code.par_iter().filter_map(|class| class.clues.as_deref()).flat_map_iter(|clues| &clues.writes);
+        for &(method, field) in writes.filter(|write| is_flag[write.1.index()]).collect::<Vec<_>>() {
             writers.entry(field).and_modify(|writers| writers.push(method));
         }
         let is_followed = |method: &MethodNo| self.flows.contains_key(method);
@@ -148,7 +155,7 @@ impl<'a> Guards<'a> {
 
 impl<'a> Facts<'_, 'a> {
     /// Returns the methods whose callers have something new to learn.
-    fn summarize(&mut self, flows: &[(MethodNo, Flow<'a>)]) -> HashSet<MethodNo> {
+    fn summarize(&mut self, flows: &[(MethodNo, Flow<'a>)]) -> Vec<MethodNo> {
         let mut is_new = |method, flow| {
             let summary = Summary::of(self.program, method, flow);
             self.methods.insert(method, summary).unwrap_or(Summary::PLAIN) != summary
@@ -196,6 +203,16 @@ impl Flow<'_> {
             .next()
             .is_some_and(|first| matches!(first, Value::Int(_)) && values.all(|value| value == first))
     }
+}
+
+fn by_number(count: usize, members: impl Iterator<Item = usize>) -> Vec<bool> {
+    let mut is_member = vec![false; count];
+    members.for_each(|number| is_member[number] = true);
+    is_member
+}
+
+fn clues(code: &[ClassCode]) -> impl Iterator<Item = &Clues> {
+    code.iter().filter_map(|class| class.clues.as_deref())
 }
 
 /// What other methods may know of a value that is each of `held` at its time.

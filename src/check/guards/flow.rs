@@ -7,7 +7,7 @@ use foldhash::HashMap;
 use super::facts::Facts;
 use super::handlers::only_throws;
 use super::path::Path;
-use super::value::{Truth, Value, levels_where};
+use super::value::{Truth, Value};
 use super::{Handlers, Intrinsic, Intrinsics, When};
 use crate::check::program::{FieldNo, MethodNo, Release};
 use crate::dex::instruction::{Condition, Instruction, Op};
@@ -15,7 +15,6 @@ use crate::dex::{CodeItem, TryItem};
 use crate::java::Mutf8;
 use crate::limits::check::FLOW_STEPS_PER_UNIT;
 use crate::linker::DexCache;
-use crate::platform::Levels;
 
 /// What following a method has shown.
 #[derive(Default)]
@@ -232,24 +231,28 @@ impl<'w, 'a> Walk<'w, 'a> {
         state.path = state.path.branch(truth, false, doubt);
     }
 
+    pub fn doubt_instruction(&mut self, pc: u32) {
+        self.whens[pc as usize] = self.whens[pc as usize].doubted();
+    }
+
     fn doubt(&mut self, pc: u32, truth: Truth) -> u32 {
         let next = self.doubts.len() as u32;
         if truth.undecided().is_empty() { 0 } else { *self.doubts.entry(pc).or_insert(next) }
     }
 
     fn switch(&mut self, instruction: Instruction, state: &mut State<'a>) {
-        let (value, mut default) = (state.get(instruction.a()), Levels::ALL);
+        let value = state.get(instruction.a());
+        let undecided =
+            if value == Value::Fixed || value.is_probed() { Truth::PROBED } else { Truth::EITHER };
+        let doubt = self.doubt(instruction.pc, undecided);
+        let (to_case, mut to_default) =
+            (state.path.branch(undecided, true, doubt), state.path.branch(undecided, false, doubt));
         for (key, target) in self.code.switch(instruction).into_iter().flat_map(|switch| switch.cases()) {
-            let when = match value {
-                Value::Sdk(offset) => {
-                    default &= levels_where(Condition::Ne, offset, key);
-                    When::on(levels_where(Condition::Eq, offset, key))
-                }
-                _ => value.compare(Condition::Eq, Value::Int(key)).yes,
-            };
-            self.arrive(target, state, state.path.only(when));
+            let matches = value.compare(Condition::Eq, Value::Int(key));
+            self.arrive(target, state, to_case.only(When::on(matches.yes.may)));
+            to_default = to_default.only(When::on(matches.no.may));
         }
-        state.path = state.path.only(When::on(default));
+        state.path = to_default;
     }
 
     /// Whether a probe throws is for run time to decide, like a branch to its handlers.

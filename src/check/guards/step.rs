@@ -60,11 +60,15 @@ impl<'a> Walk<'_, 'a> {
             Some(Intrinsic::SdkInt) => Value::Sdk(0),
             Some(Intrinsic::Codename) => Value::Codename,
             Some(_) => Value::PROBED,
-            None => self
-                .field(instruction)
-                .and_then(|it| self.facts.fields.get(&it).copied())
-                .unwrap_or(Value::Unknown),
+            None => self.read_own(instruction).unwrap_or(Value::Unknown),
         }
+    }
+
+    fn read_own(&self, instruction: Instruction) -> Option<Value<'a>> {
+        let field = self.cache.field(instruction.field_index()).result.ok()?;
+        let known = self.facts.fields.get(&self.facts.program.field_no(self.release, field)?);
+        let is_fixed = field.flags.is_static() && field.flags.is_final();
+        known.copied().filter(|&value| value != Value::Unknown).or(is_fixed.then_some(Value::Fixed))
     }
 
     fn call(&mut self, instruction: Instruction, kind: InvokeKind, state: &mut State<'a>) -> Value<'a> {
@@ -116,6 +120,11 @@ impl<'a> Walk<'_, 'a> {
             self.flow.tests_arguments |=
                 summary.tests_arguments && arguments.iter().any(|it| matches!(it, Value::Argument(_)));
             summary = self.evaluate(callee, arguments).unwrap_or(summary);
+        }
+        // The callee may test what it is handed, and its other callers may hand it anything.
+        let receivers = usize::from(!self.facts.program.flags(callee).is_static());
+        if arguments.iter().skip(receivers).any(|argument| argument.depends_on_level()) {
+            self.doubt_instruction(pc);
         }
         state.path = state.path.only(When::on(summary.completes));
         Some(summary.result).filter(|&result| result != Value::Unknown)

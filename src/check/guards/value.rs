@@ -17,6 +17,8 @@ pub enum Value<'a> {
     Sdk(i32),
     Text(Mutf8<'a>),
     Codename,
+    /// A constant of the process, which a class's initializer has worked out.
+    Fixed,
     /// The method's own argument in this register, counted from the first.
     Argument(u32),
     Truth(Truth),
@@ -84,7 +86,7 @@ impl<'a> Value<'a> {
 
     pub fn truth(self) -> Truth {
         match self {
-            Self::Unknown | Self::Argument(_) => Truth::EITHER,
+            Self::Unknown | Self::Argument(_) | Self::Fixed => Truth::EITHER,
             Self::Int(value) => Truth::constant(value != 0),
             Self::Sdk(offset) => Truth::where_true(levels_where(Condition::Ne, offset, 0)),
             Self::Text(_) | Self::Codename => Truth::constant(true),
@@ -119,6 +121,8 @@ impl<'a> Value<'a> {
                 Truth::where_true(levels_where(condition, offset, bound))
             }
             (Self::Int(_), _) => other.compare(mirrored(condition), self),
+            // Unlike other branches, it goes the same way every time.
+            (Self::Fixed, Self::Int(_)) => Truth::PROBED,
             (_, Self::Int(0)) if condition == Condition::Eq => self.truth().negated(),
             (_, Self::Int(0)) if condition == Condition::Ne => self.truth(),
             (_, Self::Int(bound)) if !self.is_probed() => {
@@ -171,7 +175,7 @@ impl<'a> Value<'a> {
 }
 
 /// The levels at which `SDK_INT + offset ? bound`.
-pub fn levels_where(condition: Condition, offset: i32, bound: i32) -> Levels {
+fn levels_where(condition: Condition, offset: i32, bound: i32) -> Levels {
     let since = |first: i64| Levels::since(first.clamp(0, u32::MAX.into()) as u32);
     let bound = i64::from(bound) - i64::from(offset);
     let (at_least, above) = (since(bound), since(bound + 1));

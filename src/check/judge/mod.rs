@@ -13,13 +13,14 @@ use std::collections::BTreeSet;
 
 use rayon::prelude::*;
 
-use super::analysis::Analysis;
+use super::analysis::Evidence;
 use super::graph::{Graph, Node, Policy, Reach, Trace};
 use super::guards::{Errors, When};
-use super::program::{ClassNo, MethodNo};
+use super::program::{ClassNo, MethodNo, Program};
 use super::suspect::{Suspect, Trigger};
 use super::{Basis, Counts, Finding};
 use crate::Error;
+use crate::loader::ClassLoader;
 use crate::platform::Levels;
 
 const PAST_HANDLERS: Policy = Policy { is_strict: false, stopped_by: Errors::empty() };
@@ -35,68 +36,77 @@ struct Case {
     trace: Option<Trace>,
 }
 
-pub fn judge(analysis: &Analysis<'_, '_>, suspects: Vec<Suspect>) -> Result<(Vec<Finding>, Counts), Error> {
-    let program = analysis.program;
+pub fn judge(
+    program: &Program<'_>,
+    mut evidence: Evidence,
+    suspects: Vec<Suspect>,
+) -> Result<(Vec<Finding>, Counts), Error> {
     let mut cases: Vec<Case> =
-        outlines::blame_callers(analysis, suspects).into_iter().map(Case::new).collect();
-    let links = [&analysis.hierarchy.links[..], &analysis.entries.links].concat();
-    let graph = Graph::new(program, &analysis.code, links, analysis.resources.count);
-    let mut court = Court { analysis, reach: Reach::new(&graph), cases: &mut cases };
-
-    court.enter(|when| when.sure);
-    court.decide(Basis::Reached);
-
-    court.enter(|when| when.may);
-    let (orphans, reachable_methods) = court.look_past_handlers(|reach| {
-        let methods = (0..program.method_count() as u32).map(MethodNo);
-        let reachable = methods.filter(|&it| !(reach.levels(Node::Run(it)) & program.levels()).is_empty());
-        (graph.orphans(|node| !reach.levels(node).is_empty()), reachable.count())
-    });
-    court.decide(Basis::Conditional);
-
-    orphans.into_iter().for_each(|node| court.reach.add_root(node, Levels::ALL, None));
-    court.look_past_handlers(|reach| {
-        // A class that only its own methods make is as much an orphan as any.
-        for class in (0..program.class_count() as u32).map(|class| Node::Made(ClassNo(class))) {
-            reach.add_root(
-                class,
-                if reach.levels(class).is_empty() { Levels::ALL } else { Levels::NONE },
-                None,
-            );
-        }
-        reach.walk(PAST_HANDLERS);
-    });
-    court.decide(Basis::Unreached);
-    court.dismiss();
-    drop(court);
-
-    let loaders = program.loaders().declared().iter();
+        outlines::blame_callers(program, &evidence.code, suspects).into_iter().map(Case::new).collect();
+    let graph =
+        Graph::new(program, &evidence.code, std::mem::take(&mut evidence.links), evidence.resource_count);
+    let reachable_methods =
+        Court { program, evidence: &evidence, reach: Reach::new(&graph), cases: &mut cases }.sit(&graph);
+    let has_code =
+        |loader: &&ClassLoader| loader.spec.files().next().is_some() || !loader.spec.apps.is_empty();
     let counts = Counts {
-        loaders: loaders
-            .filter(|loader| loader.spec.files().next().is_some() || !loader.spec.apps.is_empty())
-            .count(),
+        loaders: program.loaders().declared().iter().filter(has_code).count(),
         classes: program.class_count(),
         methods: program.method_count(),
         reachable_methods,
-        entry_points: analysis.entries.class_count(),
+        entry_points: evidence.entries.class_count(),
     };
-    Ok((wording::findings(analysis, cases)?, counts))
+    Ok((wording::findings(program, &evidence.entries, cases)?, counts))
 }
 
 struct Court<'c, 'a> {
-    analysis: &'c Analysis<'c, 'a>,
+    program: &'c Program<'a>,
+    evidence: &'c Evidence,
     reach: Reach<'c, 'a>,
     cases: &'c mut [Case],
 }
 
 impl<'c, 'a> Court<'c, 'a> {
+    /// Decides every case. Returns how many methods the entry points lead to.
+    fn sit(mut self, graph: &Graph<'_, '_>) -> usize {
+        let program = self.program;
+        self.enter(|when| when.sure);
+        self.decide(Basis::Reached);
+
+        self.enter(|when| when.may);
+        let (orphans, reachable_methods) = self.look_past_handlers(|reach| {
+            let methods = (0..program.method_count() as u32).map(MethodNo);
+            let reachable =
+                methods.filter(|&it| !(reach.levels(Node::Run(it)) & program.levels()).is_empty());
+            (graph.orphans(|node| !reach.levels(node).is_empty()), reachable.count())
+        });
+        self.decide(Basis::Conditional);
+
+        orphans.into_iter().for_each(|node| self.reach.add_root(node, Levels::ALL, None));
+        self.look_past_handlers(|reach| {
+            // A class that only its own methods make is as much an orphan as any.
+            for class in (0..program.class_count() as u32).map(|class| Node::Made(ClassNo(class))) {
+                reach.add_root(
+                    class,
+                    if reach.levels(class).is_empty() { Levels::ALL } else { Levels::NONE },
+                    None,
+                );
+            }
+            reach.walk(PAST_HANDLERS);
+        });
+        self.decide(Basis::Unreached);
+        self.dismiss();
+        reachable_methods
+    }
+
     /// Starts from the entry points, on the releases that `levels` picks.
     fn enter(&mut self, levels: impl Fn(When) -> Levels) {
         // First, so that a callback's path leads through the place where its object is made.
-        for &(method, levels) in &self.analysis.hierarchy.callbacks {
+        for &(method, levels) in &self.evidence.callbacks {
             self.reach.add_root(Node::Call(method), levels, None);
         }
-        for root in self.analysis.entries.roots(self.analysis.program) {
+        self.reach.walk(Policy { is_strict: true, stopped_by: Errors::all() });
+        for root in self.evidence.entries.roots(self.program) {
             self.reach.add_root(root.node, levels(root.when), Some(root.origin));
         }
     }
@@ -104,7 +114,7 @@ impl<'c, 'a> Court<'c, 'a> {
     /// Lets `look` see what is reached if handlers are ignored. The objects that are made there outlive
     /// those handlers, and so count as made from then on.
     fn look_past_handlers<T>(&mut self, look: impl FnOnce(&mut Reach<'c, 'a>) -> T) -> T {
-        let classes = (0..self.analysis.program.class_count() as u32).map(|class| Node::Made(ClassNo(class)));
+        let classes = (0..self.program.class_count() as u32).map(|class| Node::Made(ClassNo(class)));
         self.reach.walk(Policy { is_strict: false, stopped_by: Errors::all() });
         let (seen, made) = self.reach.trial(PAST_HANDLERS, |reach| {
             (look(reach), classes.clone().map(|class| reach.levels(class)).collect::<Vec<_>>())
@@ -133,15 +143,10 @@ impl<'c, 'a> Court<'c, 'a> {
         self.reach.walk(PAST_HANDLERS);
         for case in self.cases.iter_mut().filter(|case| case.basis.is_none()) {
             let Some(trigger) = case.suspect.trigger else { continue };
-            let (failing, reached) = (case.levels & trigger.guard.when.may, reached(&self.reach, trigger));
-            case.basis = Some(match () {
-                () if failing.is_empty() => Basis::Guarded,
-                () if !(failing & reached).is_empty() || trigger.guard.caught.intersects(case.error) => {
-                    Basis::Handled
-                }
-                () if reached.is_empty() => Basis::Unreached,
-                () => Basis::Guarded,
-            });
+            let failing = case.levels & trigger.guard.when.may;
+            let is_caught = trigger.guard.caught.intersects(case.error);
+            let exposed = if is_caught { failing } else { failing & reached(&self.reach, trigger) };
+            case.basis = Some(if exposed.is_empty() { Basis::Guarded } else { Basis::Handled });
         }
     }
 }

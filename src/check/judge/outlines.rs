@@ -3,16 +3,14 @@
 use foldhash::HashMap;
 use rayon::prelude::*;
 
-use crate::check::analysis::Analysis;
-use crate::check::graph::Node;
+use crate::check::graph::{ClassCode, Node};
 use crate::check::program::{MethodNo, Program};
 use crate::check::suspect::{Blame, Suspect, Trigger};
 use crate::java::AccessFlags;
 use crate::limits::check::OUTLINE_DEPTH;
 
 /// Replaces each suspect in an outline by one at each call of it. One that nothing calls stays.
-pub fn blame_callers(analysis: &Analysis<'_, '_>, mut suspects: Vec<Suspect>) -> Vec<Suspect> {
-    let program = analysis.program;
+pub fn blame_callers(program: &Program<'_>, code: &[ClassCode], mut suspects: Vec<Suspect>) -> Vec<Suspect> {
     for _ in 0..OUTLINE_DEPTH {
         let mut calls: HashMap<MethodNo, Vec<_>> = suspects
             .iter()
@@ -25,7 +23,7 @@ pub fn blame_callers(analysis: &Analysis<'_, '_>, mut suspects: Vec<Suspect>) ->
         }
         let is_wanted = |callee| calls.contains_key(&callee);
         let found: Vec<_> =
-            analysis.code.par_iter().flat_map_iter(|class| class.calls_of(program, &is_wanted)).collect();
+            code.par_iter().flat_map_iter(|class| class.calls_of(program, is_wanted)).collect();
         if found.is_empty() {
             break;
         }

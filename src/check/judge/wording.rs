@@ -7,15 +7,20 @@ use rayon::prelude::*;
 use super::versions::Versions;
 use super::{Case, source};
 use crate::Error;
-use crate::check::analysis::Analysis;
+use crate::check::entries::Entries;
 use crate::check::graph::Trace;
+use crate::check::program::Program;
 use crate::check::suspect::Blame;
 use crate::check::{EntryPath, Finding, Frame};
 
 /// Enough that no two findings of any app share one.
 const FINGERPRINT_DIGITS: usize = 16;
 
-pub(super) fn findings(analysis: &Analysis<'_, '_>, mut cases: Vec<Case>) -> Result<Vec<Finding>, Error> {
+pub(super) fn findings(
+    program: &Program<'_>,
+    entries: &Entries,
+    mut cases: Vec<Case>,
+) -> Result<Vec<Finding>, Error> {
     // A method often fails on one class many times over, and only its worst case needs words.
     let method_of =
         |case: &Case| if let Blame::Method(method, _) = case.suspect.blame { Some(method) } else { None };
@@ -30,16 +35,15 @@ pub(super) fn findings(analysis: &Analysis<'_, '_>, mut cases: Vec<Case>) -> Res
             && (lesser.levels - kept.levels).is_empty();
         // With a mapping, one method of the dex may be several of the source.
         is_same
-            && method_of(kept).is_some_and(|it| {
-                analysis.program.unit(analysis.program.class_of(it)).loader.spec.mapping.is_none()
-            })
+            && method_of(kept)
+                .is_some_and(|it| program.unit(program.class_of(it)).loader.spec.mapping.is_none())
     });
-    let versions = Versions::read(analysis.program.loaders())?;
-    Ok(cases.into_par_iter().map(|case| finding(analysis, &versions, case)).collect())
+    let versions = Versions::read(program.loaders())?;
+    Ok(cases.into_par_iter().map(|case| finding(program, entries, &versions, case)).collect())
 }
 
-fn finding(analysis: &Analysis<'_, '_>, versions: &Versions, case: Case) -> Finding {
-    let (program, problem, basis) = (analysis.program, &*case.suspect.problem, case.basis());
+fn finding(program: &Program<'_>, entries: &Entries, versions: &Versions, case: Case) -> Finding {
+    let (problem, basis) = (&*case.suspect.problem, case.basis());
     let owned_by =
         |class| (program.unit(class).path().to_owned(), program.unit(class).loader.name().to_owned());
     let ((app, loader), class, method, file, line) = match case.suspect.blame {
@@ -67,7 +71,7 @@ fn finding(analysis: &Analysis<'_, '_>, versions: &Versions, case: Case) -> Find
         basis,
         fingerprint: fingerprint(identity),
         versions: versions.of([&problem.subject].into_iter().chain(&class).map(String::as_str)),
-        path: case.trace.and_then(|trace| path(analysis, trace, &case.suspect.blame)),
+        path: case.trace.and_then(|trace| path(program, entries, trace, &case.suspect.blame)),
         subject: problem.subject.clone(),
         error: problem.error.clone(),
         levels: case.levels,
@@ -93,13 +97,13 @@ fn fingerprint(identity: [Option<&str>; 5]) -> String {
     hasher.finalize().to_hex()[..FINGERPRINT_DIGITS].to_owned()
 }
 
-fn path(analysis: &Analysis<'_, '_>, mut trace: Trace, blame: &Blame) -> Option<EntryPath> {
-    let entry = analysis.entries.origins[trace.origin? as usize].clone();
+fn path(program: &Program<'_>, entries: &Entries, mut trace: Trace, blame: &Blame) -> Option<EntryPath> {
+    let entry = entries.origins[trace.origin? as usize].clone();
     if let (Some(last), &Blame::Method(method, pc)) = (trace.frames.last_mut(), blame)
         && last.0 == method
     {
         last.1 = pc;
     }
-    let frames = trace.frames.iter().flat_map(|&(method, pc)| source::frames(analysis.program, method, pc));
+    let frames = trace.frames.iter().flat_map(|&(method, pc)| source::frames(program, method, pc));
     Some(EntryPath { entry, frames: frames.collect() })
 }

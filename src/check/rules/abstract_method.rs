@@ -3,6 +3,8 @@
 use rayon::prelude::*;
 
 use super::{Explanation, Rule};
+use crate::boot::OutlineMember;
+use crate::platform::Api;
 use crate::check::Basis;
 use crate::check::analysis::Analysis;
 use crate::check::graph::{Node, Unimplemented};
@@ -48,7 +50,9 @@ fn suspect(analysis: &Analysis<'_, '_>, &Unimplemented { class, method, fault, a
         }
         _ => return None,
     };
-    if linker.method_outline(bodiless).is_some_and(|outline| outline.hidden) || !lists_all_members(linker, id) {
+    // A hidden class, or the class that a stub stands for, may well have the body.
+let is_partly_known = |it| !linker.class(it).lists_members() || release.class_no(it).is_some_and(|it| program.is_stub(it));
+if linker.method_outline(bodiless).is_some_and(|outline| outline.hidden) || linker.superclasses(id).any(is_partly_known) {
         return None;
     }
     let title = format!("{} is not fully implemented", names::class(linker.loaders, bodiless.class));
@@ -58,13 +62,17 @@ fn suspect(analysis: &Analysis<'_, '_>, &Unimplemented { class, method, fault, a
     if is_later_addition(linker, bodiless) {
         problem = problem.doubted(Basis::Conditional, "the platform added it later, and calls it only for some uses");
     }
-    let trigger = Trigger { also: program.method_no(release, method).map(Node::Call), ..Trigger::at(Node::Made(class)) };
+    if is_optional(linker, bodiless) {
+problem = problem.doubted(Basis::Conditional, "later releases have a default for it, and few callers need it");
+}
+let trigger = Trigger { also: program.method_no(release, method).map(Node::Call), ..Trigger::at(Node::Made(class)) };
     Some(Suspect { trigger: Some(trigger), ..Suspect::regardless(problem, levels, Blame::Class(class)) })
 }
 
-/// A hidden superclass may well have the body.
-fn lists_all_members(linker: &Linker<'_>, class: crate::loader::ClassId) -> bool {
-    linker.superclasses(class).all(|it| linker.class(it).lists_members())
+/// Whether a class of the Java library gave the method a default later, as one that few callers need.
+fn is_optional(linker: &Linker<'_>, method: Method) -> bool {
+    let has_default = |outline: OutlineMember<'_>| !outline.flags(Api::NEWEST).0.is_abstract();
+    linker.class(method.class).descriptor.0.starts_with(b"Ljava/") && linker.method_outline(method).is_some_and(has_default)
 }
 
 /// Whether a class of the platform had other implementers before it had this method.

@@ -2,7 +2,7 @@
 
 use super::{Explanation, Rule};
 use crate::check::suspect::Problem;
-use crate::native::Failure;
+use crate::native::{Failure, FailureKind};
 
 pub const EXPLANATION: Explanation = Explanation {
     code: "bad-library",
@@ -18,7 +18,11 @@ pub const EXPLANATION: Explanation = Explanation {
 };
 
 pub fn problem(failure: &Failure) -> Problem {
-    worded(Rule::BadLibrary, failure)
+    let problem = worded(Rule::BadLibrary, failure);
+match failure.kind {
+FailureKind::Misaligned => problem.caused_by("Native libraries are not aligned for the device's page size".to_owned()),
+_ => problem,
+}
 }
 
 pub(super) fn worded(rule: Rule, failure: &Failure) -> Problem {

@@ -11,10 +11,10 @@ use crate::check::Basis;
 use crate::check::analysis::Analysis;
 use crate::check::graph::Fault;
 use crate::check::loading::{self, Loss, LossReason};
-use crate::check::program::ClassNo;
+use crate::check::program::{ClassNo, Program};
 use crate::check::suspect::{Problem, Suspect};
-use crate::dex::TypeIdx;
-use crate::dex::instruction::InvokeKind;
+use crate::dex::instruction::{InvokeKind, Op};
+use crate::dex::{CodeItem, TypeIdx};
 use crate::explain::names;
 use crate::java::Throwable;
 use crate::linker::{
@@ -27,8 +27,8 @@ const VERSION_SKEW: &str = "package the version of the class that was compiled a
 /// Instructions that share one of these share a problem.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum Key {
-    /// In one unit. The flag is [`needs_instance`].
-    Class(usize, TypeIdx, bool),
+    /// In one unit.
+    Class(usize, TypeIdx, Use),
     Reference(ClassNo, Reference),
 }
 
@@ -37,8 +37,7 @@ pub fn of_instructions(analysis: &Analysis<'_, '_>) -> Vec<Suspect> {
     let mut groups: IndexMap<(Key, Levels), Vec<&Fault>, foldhash::fast::RandomState> = IndexMap::default();
     for fault in analysis.faults() {
         let class = program.class_of(fault.method);
-        let of_class =
-            |absent| Key::Class(program.unit(class).index, absent, needs_instance(fault.reference));
+        let of_class = |absent| Key::Class(program.unit(class).index, absent, use_of(program, fault));
         groups
             .entry((fault.absent.map_or(Key::Reference(class, fault.reference), of_class), fault.levels))
             .or_default()
@@ -54,13 +53,31 @@ pub fn of_instructions(analysis: &Analysis<'_, '_>) -> Vec<Suspect> {
     Vec::from_iter(groups.into_values()).into_par_iter().flat_map_iter(suspects).collect()
 }
 
-/// Whether the instruction does anything but throw only if it is given an object of the class that it names.
-fn needs_instance(reference: Reference) -> bool {
-    matches!(
-        reference,
+/// How an instruction comes to need a class.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Use {
+    Direct,
+    /// It uses a member of an object of the class, so something else has failed first, or it is null.
+    Member,
+    /// It casts what was stored or passed in, which code does once it has found that not to be null.
+    Cast,
+}
+
+fn use_of(program: &Program<'_>, fault: &Fault) -> Use {
+    let is_cast_of_held = |code: CodeItem<'_>| {
+        let cast = Some(code.instruction(fault.pc)).filter(|it| it.op() == Op::CheckCast)?;
+        let before = code.instructions().take_while(|it| it.pc < fault.pc);
+        let source = before.filter(|it| it.opcode.writes_a && it.a() == cast.a()).last();
+        Some(source.is_none_or(|it| matches!(it.op(), Op::InstanceGet(_) | Op::StaticGet(_) | Op::Move(_))))
+    };
+    match fault.reference {
         Reference::Field { is_static: false, .. }
-            | Reference::Method { kind: InvokeKind::Virtual | InvokeKind::Interface, .. }
-    )
+        | Reference::Method { kind: InvokeKind::Virtual | InvokeKind::Interface, .. } => Use::Member,
+        Reference::Class(_) if program.code(fault.method).and_then(is_cast_of_held) == Some(true) => {
+            Use::Cast
+        }
+        _ => Use::Direct,
+    }
 }
 
 fn of_instruction(analysis: &Analysis<'_, '_>, fault: &Fault) -> Option<Problem> {
@@ -72,8 +89,13 @@ fn of_instruction(analysis: &Analysis<'_, '_>, fault: &Fault) -> Option<Problem>
     if let Unresolved::Class(index) = unresolved {
         let problem =
             missing_class::problem(analysis, linker, (cache.loader, cache.dex.descriptor(index)), &failure);
-        // No object of a class that is absent can exist, so code that tests for null never gets here.
-        return Some(if needs_instance(reference) { problem.at_most(Basis::Conditional) } else { problem });
+        return Some(match (use_of(program, fault), problem.rule) {
+            (Use::Member, _) | (Use::Cast, Rule::NewApi) => problem.doubted(
+                Basis::Conditional,
+                "this code is given an object of it, so it may run only where there is one",
+            ),
+            _ => problem,
+        });
     }
     let class = cache.class(reference.named_class(cache.dex)?).result.ok()?;
     let missing = reference.named_member(cache.dex).map(|member| Missing {

@@ -11,9 +11,10 @@ use crate::check::program::{ClassNo, MethodNo, Program, Release};
 use crate::check::suspect::{Blame, Problem, Suspect};
 use crate::explain::{Location, names};
 use crate::java::{Descriptor, DescriptorBuf};
-use crate::linker::{Linker, MemberName, Reference, Target};
+use crate::interpreter::broken_constraint;
+use crate::linker::{History, Linker, MemberName, Reference, Target};
 use crate::loader::{ClassId, LoaderId};
-use crate::platform::Levels;
+use crate::platform::{DALVIK, Levels};
 
 pub const EXPLANATION: Explanation = Explanation {
     code: "loader-conflict",
@@ -76,10 +77,13 @@ fn assertions(program: &Program<'_>) -> Vec<Suspect> {
 fn overrides<'p>(program: &'p Program<'_>, class: ClassNo, levels: Levels) -> impl Iterator<Item = Suspect> + 'p {
     let answers = program.answers(levels, move |release, levels| {
         let linker = &release.linker;
-        let broken = loader_constraint(linker, program.id(release, class), levels)?;
-        let loaders = [broken.own, broken.inherited].map(|method| linker.class(method.class).loader);
-        let problem = problem(linker, broken.descriptor, loaders, &names::qualified_method(linker, broken.inherited));
-        Some((problem.throws(Some(broken.error)), program.method_no(release, broken.own)))
+        let id = program.id(release, class);
+        *levels &= linker.class(id).interface_levels & DALVIK.alike(linker.api());
+        let broken = broken_constraint(linker, id, &mut History::default()).ok()??;
+let (pair, descriptor, throwable) = (broken.pair, broken.descriptor, broken.throwable);
+        let loaders = [pair.own, pair.inherited].map(|method| linker.class(method.class).loader);
+        let problem = problem(linker, descriptor, loaders, &names::qualified_method(linker, pair.inherited));
+        Some((problem.throws(Some(throwable)), program.method_no(release, pair.own)))
     });
     answers.filter_map(move |it| {
         let (problem, own) = it.answer?;
@@ -140,26 +144,4 @@ fn problem(linker: &Linker<'_>, class: Descriptor<'_>, loaders: [LoaderId; 2], m
         linker.loaders[loaders[0]].name()
     );
     Problem::new(Rule::LoaderConflict, &name, format!("{title}; both sides use it in {member}"), fix).caused_by(title)
-}
-
-struct Broken<'a> {
-    own: crate::linker::Method,
-    inherited: crate::linker::Method,
-    descriptor: Descriptor<'a>,
-    error: crate::java::Throwable,
-}
-
-fn loader_constraint<'a>(linker: &Linker<'a>, id: ClassId, levels: &mut Levels) -> Option<Broken<'a>> {
-    let class = linker.class(id);
-    let supertypes = linker.superclasses(id).chain(class.interfaces.iter().copied()).filter(|_| !class.is_interface());
-    let foreign = supertypes.filter(|&it| ![class.loader, LoaderId::BOOT].contains(&linker.class(it).loader));
-    foreign.flat_map(|it| linker.methods(it)).filter(|it| !it.flags.is_direct()).find_map(|inherited| {
-        let own = linker.dispatch(id, inherited).within(levels).ok().filter(|own| own.class == id)?;
-        let descriptor = linker.method_name(own).signature.types().find(|&name| {
-            let [ours, theirs] = [own, inherited].map(|it| linker.try_class(linker.class(it.class).loader, name).within(levels));
-            ours != theirs
-        })?;
-        let message = format!("Class {} method {} resolves differently", linker.pretty_class(id), linker.pretty_method(own));
-        Some(Broken { own, inherited, descriptor, error: linker.error_located(crate::java::Throwable::LINKAGE, message, id) })
-    })
 }

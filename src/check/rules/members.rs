@@ -2,16 +2,16 @@
 
 use super::{Rule, missing_field, missing_method, new_api};
 use crate::boot::table::{self, Tier};
-use crate::check::Basis;
 use crate::check::analysis::Analysis;
 use crate::check::program::Release;
 use crate::check::suspect::Problem;
+use crate::check::{Basis, NeededMember};
 use crate::dex::ClassDefIdx;
 use crate::explain::{Location, names, nearest_member};
 use crate::java::Descriptor;
 use crate::linker::{Definition, Failure, Linker, MemberName, Method, Reference, Target};
 use crate::loader::{ClassId, LoaderId};
-use crate::platform::{Api, Levels};
+use crate::platform::Levels;
 
 /// A member that an instruction names.
 pub struct Missing<'m, 'a> {
@@ -22,12 +22,6 @@ pub struct Missing<'m, 'a> {
     pub class: ClassId,
     pub member: MemberName<'a>,
     pub failure: &'m Failure,
-}
-
-/// A member's types as Java source writes them.
-pub struct SourceSignature {
-    pub parameters: Vec<String>,
-    pub result: String,
 }
 
 impl<'a> Missing<'_, 'a> {
@@ -52,28 +46,29 @@ impl<'a> Missing<'_, 'a> {
         format!("{}.{}", names::class(self.linker().loaders, self.class), self.source_member())
     }
 
-    pub fn name(&self) -> String {
-        self.source_member().split('(').next().unwrap_or_default().to_owned()
-    }
-
-    pub fn source_signature(&self) -> SourceSignature {
-        let name = |descriptor| names::named_class(self.linker().loaders, self.loader(), descriptor);
-        let signature = self.member.signature;
-        SourceSignature {
-            parameters: signature.parameters().map(name).collect(),
-            result: name(signature.result()),
-        }
+    /// As a keep rule lists it.
+    fn keep_clause(&self) -> NeededMember {
+        let source = |descriptor| names::named_class(self.linker().loaders, self.loader(), descriptor);
+        NeededMember::new(&self.source_member(), self.member, source)
     }
 
     pub fn diagnose(&self) -> Problem {
         if let Some((since, is_hidden)) = self.arrival() {
-            return new_api::problem(self.subject(), since, is_hidden);
+            let (class, api) = (self.linker().class(self.class), self.linker().api());
+            // A class that devices had before it was public may have had any of its members.
+            let was_hidden =
+                matches!(class.definition, Definition::Outline(outline) if outline.since() > api.level());
+            let title = format!(
+                "Members of {} were added in API {since}",
+                names::class(self.linker().loaders, self.class)
+            );
+            return new_api::problem(self.subject(), since, is_hidden || was_hidden).caused_by(title);
         }
         if self.member.is_field() { missing_field::problem(self) } else { missing_method::problem(self) }
     }
 
     /// The release from which the platform has it, and whether it is hidden there.
-    fn arrival(&self) -> Option<(Api, bool)> {
+    fn arrival(&self) -> Option<(u32, bool)> {
         let (program, descriptor) = (self.analysis.program, self.linker().descriptor(self.class));
         let later = Levels::since(self.linker().api().level() + 1);
         // The class is looked up again, since a later release may have its own in place of the app's stub.
@@ -84,9 +79,11 @@ impl<'a> Missing<'_, 'a> {
                 true => linker.field_outline(linker.find_field(class, self.member).within(levels).ok()?),
                 false => linker.method_outline(linker.find_method(class, self.member).within(levels).ok()?),
             };
-            Some(outline?.hidden)
+            outline.map(|it| (it.since, it.hidden))
         });
-        answers.filter_map(|it| Some((it.levels.iter().next()?, it.answer?))).min()
+        let (first, (since, is_hidden)) =
+            answers.filter_map(|it| Some((it.levels.iter().next()?, it.answer?))).min()?;
+        Some((first.level().max(since), is_hidden))
     }
 
     /// For a member of the platform that is there, and that the instruction can use only on later releases.
@@ -98,14 +95,21 @@ impl<'a> Missing<'_, 'a> {
             release.class_no(owner).is_none().then_some(())
         });
         let since = answers.filter_map(|it| it.answer.and(it.levels.iter().next())).min()?;
-        Some(new_api::problem(subject.to_owned(), since, false))
+        Some(new_api::problem(subject.to_owned(), since.level(), false))
             .filter(|_| self.release.class_no(self.class).is_none())
     }
 
-    /// `keep` is the member as a keep rule lists it.
-    pub fn problem(&self, rule: Rule, keep: &str) -> Problem {
+    pub fn problem(&self, rule: Rule) -> Problem {
+        let keep = self.keep_clause();
         let (linker, loaders, subject) = (self.linker(), self.linker().loaders, self.subject());
         let (owner, member) = (names::class(loaders, self.class), self.source_member());
+        if let Failure::CannotTell(_) = self.failure {
+            let what = format!(
+                "The members of {owner} are not all known, since it is, or extends, a class outside the SDK"
+            );
+            let problem = Problem::new(rule, subject, &what, "name a device's boot jars with --boot");
+            return problem.caused_by(what).at_most(Basis::Unlisted);
+        }
         let place = Location::of(loaders, self.class);
         let (title, fix) = match (self.loser_that_has_it(), super::host_of(loaders, self.loader())) {
             (Some(loser), _) => (
@@ -140,11 +144,10 @@ impl<'a> Missing<'_, 'a> {
             nearest: nearest_member(linker, self.class, self.member).map(|it| it.member),
             ..problem
         };
-        match self.failure {
-            Failure::CannotTell(why) => problem.doubted(Basis::Unsettled, why),
-            _ if self.may_be_hidden() => problem
+        match self.may_be_hidden() {
+            true => problem
                 .doubted(Basis::Unsettled, "it may be a hidden member, which the boot table does not list"),
-            _ => problem,
+            false => problem,
         }
     }
 

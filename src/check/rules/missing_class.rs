@@ -7,7 +7,7 @@ use crate::check::analysis::Analysis;
 use crate::check::entries::apps;
 use crate::check::suspect::Problem;
 use crate::explain::{Hint, names};
-use crate::java::names::package;
+
 use crate::java::{Descriptor, Throwable};
 use crate::linker::{Failure, Linker};
 use crate::loader::LoaderId;
@@ -49,7 +49,7 @@ pub fn problem<'a>(
         return problem.throws(error);
     }
     let problem = match hint {
-        Some(hint) if hint.kind != "absent" => explained(class, name, hint),
+        Some(hint) if !matches!(hint.kind, "absent" | "desktop-java") => explained(class, name, hint),
         _ => absent(analysis, linker, loader, name),
     };
     problem.throws(error)
@@ -88,9 +88,9 @@ fn absent(analysis: &Analysis<'_, '_>, linker: &Linker<'_>, loader: LoaderId, na
         };
         return Problem::new(Rule::MissingClass, name, what, fix);
     }
-    let is_java = name.starts_with("java.") || name.starts_with("javax.") || name.starts_with("sun.");
-    let title = format!("Classes of {} are neither in the app nor on the platform", package(&name));
-    let fix = if is_java { "avoid the code that needs it, or package a replacement: Android has only part of the JDK" } else { USUAL_FIX };
+    
+    let title = format!("Classes of {} are neither in the app nor on the platform", analysis.absent_package(&name));
+    let fix = if is_java(&name) { "avoid the code that needs it, or package a replacement: Android has only part of the JDK" } else { USUAL_FIX };
     let doubt = doubt_about(linker, loader, &name);
     let problem = Problem::new(Rule::MissingClass, &name, what, fix).caused_by(title);
     match doubt {
@@ -114,6 +114,10 @@ fn doubt_about(linker: &Linker<'_>, loader: LoaderId, name: &str) -> Option<Stri
     let own: Vec<_> = apps(loaders).map(|(_, app)| &app.manifest().package).collect();
     let manifests = loaders[loader].spec.apps.iter().map(|app| app.manifest());
     let mut targets = manifests.flat_map(|manifest| &manifest.components).filter_map(|it| it.target_package.as_ref());
-    let target = targets.find(|target| !own.contains(target) && !name.starts_with("java"))?;
+    let target = targets.find(|target| !own.contains(target) && !is_java(name))?;
     Some(format!("it may be in {target}, which this APK instruments; check that with --test"))
+}
+
+pub fn is_java(name: &str) -> bool {
+    ["java.", "javax.", "jdk.", "sun.", "com.sun."].iter().any(|prefix| name.starts_with(prefix))
 }

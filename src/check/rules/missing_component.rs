@@ -12,9 +12,11 @@ use crate::check::suspect::{Blame, Problem, Suspect, Trigger};
 use crate::explain::names;
 use crate::java::{AccessFlags, Descriptor, DescriptorBuf, Throwable};
 use crate::linker::{Cause, Failure, History, Linker};
-use crate::loader::ClassId;
+use crate::loader::{ClassId, LoaderId};
+use crate::dex::instruction::Op;
+use crate::check::passes;
 use crate::manifest::ComponentKind;
-use crate::platform::Levels;
+use crate::platform::{Levels, install};
 
 pub const EXPLANATION: Explanation = Explanation {
     code: "missing-component",
@@ -35,7 +37,7 @@ pub fn check(analysis: &Analysis<'_, '_>) -> Result<Vec<Suspect>, Error> {
         let answers = program.answers(program.levels() & named.when.may, |release, levels| {
             let loaded = release.linker.load_class(named.loader, &named.class, &mut History::default()).within(levels);
             match loaded {
-                Ok(class) => Ok(cannot_be_made(&release.linker, named, class, levels)),
+                Ok(class) => Ok(comes_too_late(&release.linker, named, class).or_else(|| cannot_be_made(&release.linker, named, class, levels))),
                 Err(failure) => Ok(cannot_be_loaded(analysis, release, named, &failure.within_limits()?)),
             }
         });
@@ -87,6 +89,32 @@ fn cannot_be_loaded<'a>(analysis: &Analysis<'_, 'a>, release: &Release<'a>, name
     Some(problem.throws(error))
 }
 
+/// On Dalvik the application is made before anything can install the other dex files.
+fn comes_too_late(linker: &Linker<'_>, named: &Named, id: ClassId) -> Option<Problem> {
+    let path = &linker.loaders.element_of(linker.loaders.source_of(id)?).path;
+    (named.role == Role::Component(ComponentKind::Application) && passes::named_path(path) != path).then(|| {
+        let name = names::class(linker.loaders, id);
+        let what = format!("The application {name} is in {path}, which Dalvik has not loaded when it makes that");
+        Problem::new(Rule::MissingComponent, name, what, "keep it in classes.dex (multiDexKeepProguard)")
+            .throws(Some(Throwable::new(Throwable::CLASS_NOT_FOUND, named.class.clone())))
+    })
+}
+
+/// Whether the app has an AppComponentFactory that does more than pass each request on.
+fn has_own_factory(linker: &Linker<'_>, loader: LoaderId, levels: &mut Levels) -> bool {
+    let components = linker.loaders[loader].spec.apps.iter().flat_map(|app| &app.manifest().components);
+    let mut factories = components.filter(|component| component.kind == ComponentKind::AppComponentFactory);
+    let makes_objects = |method| {
+        let mut instructions = linker.code(method).into_iter().flat_map(|code| code.instructions());
+        instructions.any(|it| matches!(it.op(), Op::NewInstance | Op::InstanceGet(_) | Op::StaticGet(_)))
+    };
+    levels.observe(linker.api(), install::APP_COMPONENT_FACTORY)
+        && factories.any(|factory| {
+            let class = linker.try_class(loader, DescriptorBuf::from_binary_name(&factory.class).get()).result;
+            class.is_ok_and(|class| linker.methods(class).any(makes_objects))
+        })
+}
+
 fn cannot_be_made(linker: &Linker<'_>, named: &Named, id: ClassId, levels: &mut Levels) -> Option<Problem> {
     let (class, name) = (linker.class(id), names::class(linker.loaders, id));
     if !class.lists_members() || matches!(named.role, Role::Plugin(_)) {
@@ -121,8 +149,13 @@ fn cannot_be_made(linker: &Linker<'_>, named: &Named, id: ClassId, levels: &mut 
     let problem = Problem::new(Rule::MissingComponent, &name, format!("The {} is {name}, which {why}", named.describe()), fix);
     let problem = problem.throws(Some(Throwable::new(thrown, named.class.clone())));
     let is_platforms = || linker.superclasses(id).any(|it| linker.class(it).descriptor == "Landroid/app/Fragment;");
-    Some(match named.role == Role::Fragment && constructor.is_none() && !is_platforms() {
-        true => problem.doubted(Basis::Conditional, "a FragmentFactory may make it another way"),
+    let may_have_factory = match named.role {
+        Role::Fragment => !is_platforms(),
+        Role::Component(_) => has_own_factory(linker, named.loader, levels),
+        _ => false,
+    };
+    Some(match constructor.is_none() && may_have_factory {
+        true => problem.doubted(Basis::Conditional, "a factory of the app's may make it another way"),
         false => problem,
     })
 }

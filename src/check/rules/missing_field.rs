@@ -16,5 +16,5 @@ pub const EXPLANATION: Explanation = Explanation {
 };
 
 pub fn problem(missing: &members::Missing<'_, '_>) -> Problem {
-    missing.problem(Rule::MissingField, &format!("{} {};", missing.source_signature().result, missing.name()))
+    missing.problem(Rule::MissingField)
 }

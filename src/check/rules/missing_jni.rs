@@ -46,7 +46,7 @@ pub fn check(
     let problem = Problem::new(Rule::MissingJni, &subject, format!("No library has the native method {subject}"), fix)
         .caused_by(format!("No library has the native methods of {owner}"))
         .throws(Some(native.unbound_error(api)));
-    let problem = match is_settled && !missing_library::has_unknown_libraries(&loaders[loader]) {
+    let problem = match is_settled && !missing_library::has_unknown_libraries(loaders) {
         true => problem,
         false => problem.doubted(Basis::Unsettled, "it may be in a library that is not here, or does not load"),
     };

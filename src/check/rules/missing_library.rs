@@ -3,7 +3,7 @@
 use super::{Explanation, Rule};
 use crate::check::Basis;
 use crate::check::suspect::Problem;
-use crate::loader::ClassLoader;
+use crate::loader::{ClassLoader, ClassLoaders};
 use crate::native::{Failure, Remark};
 
 pub const EXPLANATION: Explanation = Explanation {
@@ -20,9 +20,9 @@ pub const EXPLANATION: Explanation = Explanation {
     subject: "the file name: `libx.so`",
 };
 
-pub fn problem(loader: &ClassLoader, failure: &Failure) -> Problem {
+pub fn problem(loaders: &ClassLoaders, failure: &Failure) -> Problem {
     let problem = super::bad_library::worded(Rule::MissingLibrary, failure);
-    match has_unknown_libraries(loader) {
+    match has_unknown_libraries(loaders) {
         true => problem.doubted(Basis::Unsettled, "the app that uses this code may ship it"),
         false => problem,
     }
@@ -34,7 +34,7 @@ pub fn doubt(remark: &Remark) -> Problem {
     Problem::new(Rule::MissingLibrary, &remark.library, what, "ship it, or catch UnsatisfiedLinkError").at_most(Basis::Unsettled)
 }
 
-/// Whether the loader holds bare code, of which nothing says what it ships with.
-pub fn has_unknown_libraries(loader: &ClassLoader) -> bool {
-    loader.spec.apps.is_empty() && loader.spec.library_path.is_empty() && loader.spec.add_native_path.is_empty() && loader.name() == "app"
+/// Whether this is bare code, of which nothing says what it ships with.
+pub fn has_unknown_libraries(loaders: &ClassLoaders) -> bool {
+    matches!(loaders.declared(), [ClassLoader { spec, .. }] if spec.apps.is_empty() && spec.library_path.is_empty())
 }

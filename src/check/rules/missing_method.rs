@@ -18,10 +18,5 @@ pub const EXPLANATION: Explanation = Explanation {
 };
 
 pub fn problem(missing: &members::Missing<'_, '_>) -> Problem {
-    let signature = missing.source_signature();
-    let keep = match &missing.name()[..] {
-        "<init>" => format!("<init>({});", signature.parameters.join(", ")),
-        name => format!("{} {name}({});", signature.result, signature.parameters.join(", ")),
-    };
-    missing.problem(Rule::MissingMethod, &keep)
+    missing.problem(Rule::MissingMethod)
 }

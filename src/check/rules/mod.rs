@@ -111,19 +111,17 @@ impl Serialize for Rule {
     }
 }
 
-/// The suspects of every rule.
+/// The suspects of every rule but `verify-error`, which needs no analysis.
 pub(super) fn check(analysis: &Analysis<'_, '_>, devices: &Devices<'_>) -> Result<Vec<Suspect>, Error> {
-    let (verified, native) = rayon::join(|| verify_error::check(analysis), || devices.check(analysis));
     let lists = [
         linking::of_instructions(analysis),
         linking::of_definitions(analysis),
         unloaded_dex::check(analysis.program),
         abstract_method::check(analysis),
-        verified?,
         missing_component::check(analysis)?,
         shadowed_class::check(analysis),
         loader_conflict::check(analysis),
-        native?,
+        devices.check(analysis)?,
         stale_profile::check(analysis.program)?,
     ];
     Ok(lists.into_iter().flatten().collect())

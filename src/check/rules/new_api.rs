@@ -6,7 +6,7 @@ use crate::check::Basis;
 use crate::check::suspect::Problem;
 use crate::java::Descriptor;
 use crate::linker::Linker;
-use crate::platform::{Api, Levels};
+
 
 pub const EXPLANATION: Explanation = Explanation {
     code: "new-api",
@@ -27,21 +27,17 @@ pub const EXPLANATION: Explanation = Explanation {
 /// For a class that the linker's release lacks, if a later one has it.
 pub fn of_class(linker: &Linker<'_>, class: Descriptor<'_>) -> Option<Problem> {
     let index = table::find(class)?;
-    let since = arrival(table::class(index).levels(), linker.api())?;
-    Some(problem(class.binary_name(), since, table::tier(index) == Tier::Hidden))
+    let outline = table::class(index);
+    let is_new = !linker.api().has(outline.levels()) && outline.since() > linker.api().level();
+    is_new.then(|| problem(class.binary_name(), outline.since(), table::tier(index) == Tier::Hidden))
 }
 
-/// The first release after `api` that is one of `levels`.
-pub fn arrival(levels: Levels, api: Api) -> Option<Api> {
-    levels.iter().find(|&level| level > api).filter(|_| !api.has(levels))
-}
-
-pub fn problem(subject: String, since: Api, is_hidden: bool) -> Problem {
-    let what = format!("{subject} is on the platform only from API {since}");
+pub fn problem(subject: String, since: u32, is_hidden: bool) -> Problem {
+    let what = format!("{subject} was added in API {since}");
     let fix = format!("raise minSdk to {since}, or use it only inside\nif (Build.VERSION.SDK_INT >= {since}) {{ … }}");
     let problem = Problem::new(Rule::NewApi, subject, what, fix);
     match is_hidden {
-        true => problem.doubted(Basis::Unsettled, "it is not in the SDK, so older releases may have it too"),
+        true => problem.doubted(Basis::Unsettled, "older releases may have it too, outside the SDK"),
         false => problem,
     }
 }

@@ -10,7 +10,7 @@ use crate::check::suspect::{Blame, Problem, Suspect};
 use crate::dex::instruction::Instruction;
 use crate::dex::{ClassDef, ClassDefIdx, CodeItem, DexFile, EncodedValue, TypeIdx};
 use crate::explain::{Location, names};
-use crate::java::AccessFlags;
+
 use crate::linker::MemberName;
 use crate::loader::{ClassId, ClassLoaders};
 
@@ -48,8 +48,7 @@ fn problem(analysis: &Analysis<'_, '_>, loss: &Loss, winner: ClassId) -> Option<
     if unit.element.is_patch {
         return Some(ineffective_patch::of_loser(&release.linker, program.id(release, loss.class), winner, is_same()));
     }
-    // D8 puts in stubs of new platform classes, for the releases that lack them.
-    if winning.is_none() && own.flags().contains(AccessFlags::SYNTHETIC) || is_same() {
+    if program.is_stub(loss.class) || is_same() {
         return None;
     }
     let name = names::class(loaders, program.id(release, loss.class));

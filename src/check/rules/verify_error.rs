@@ -1,12 +1,12 @@
 //! `verify-error`.
 
-use std::sync::OnceLock;
+
 
 use rayon::prelude::*;
 
 use super::{Explanation, Rule};
 use crate::Error;
-use crate::check::analysis::Analysis;
+use crate::check::loading::Loading;
 use crate::check::program::{ClassNo, Program};
 use crate::check::suspect::{Blame, Problem, Suspect};
 use crate::explain::names;
@@ -27,23 +27,31 @@ pub const EXPLANATION: Explanation = Explanation {
     subject: "the class",
 };
 
-pub fn check(analysis: &Analysis<'_, '_>) -> Result<Vec<Suspect>, Error> {
-    let program = analysis.program;
-    let verifiers: Vec<OnceLock<ClassVerifier<'_, '_>>> = (0..=Api::NEWEST.level()).map(|_| OnceLock::new()).collect();
-    let verifiers = &verifiers;
-    let verify = |class| {
-        let answers = program.answers(analysis.loading.levels(class), move |release, levels| {
-            let verifier = verifiers[release.linker.api().level() as usize].get_or_init(|| ClassVerifier::new(&release.linker));
-            let verdict = verifier.verify(program.id(release, class))?;
-            *levels &= verdict.levels;
-            Ok(verdict.rejection)
-        });
-        answers.filter_map(move |it| match it.answer {
-            Ok(rejection) => suspect(program, class, &*rejection?, (it.release.linker.api(), it.levels)).map(Ok),
-            Err(limit) => Some(Err(limit)),
-        })
+/// Verifies every class on the newest release, and then on each older one those whose verdicts do not
+/// hold there. That links much of the app again, so each older linker is dropped as the next starts.
+pub fn check(program: &mut Program<'_>, loading: &Loading) -> Result<Vec<Suspect>, Error> {
+    let mut left: Vec<Levels> = program.par_classes().map(|class| loading.levels(class)).collect();
+    let mut suspects = Vec::new();
+    for api in program.levels().iter().rev() {
+        if left.iter().any(|&levels| api.has(levels)) {
+            let stale = program.take_older_releases();
+suspects.extend(rayon::join(|| verify_on(program, api, &mut left), || drop(stale)).0?);
+}
+    }
+    Ok(suspects)
+}
+
+fn verify_on(program: &Program<'_>, api: Api, left: &mut [Levels]) -> Result<Vec<Suspect>, Error> {
+    let release = program.release(api);
+    let verifier = ClassVerifier::new(&release.linker);
+    let verify = |class, left: &mut Levels| {
+        let verdict = verifier.verify(program.id(release, class))?;
+        let levels = *left & (verdict.levels | Levels::only(api));
+        *left = *left - levels;
+        Ok(verdict.rejection.and_then(|rejection| suspect(program, class, &rejection, (api, levels))))
     };
-    program.par_classes().flat_map_iter(verify).collect()
+    let open = program.par_classes().zip(left).filter(|(_, left)| api.has(**left));
+    open.filter_map(|(class, left)| verify(class, left).transpose()).collect()
 }
 
 /// A class that fails for its supertype's sake leads to that one's finding.

@@ -1,0 +1,5 @@
+package com.absent;
+
+public class Tracer {
+    public static void begin() {}
+}

@@ -1,0 +1,5 @@
+<LinearLayout>
+    <view class="com.example.Main$Dial" />
+    <view class="com.example.Main$Bare" />
+    <include layout="@layout/included" />
+</LinearLayout>

@@ -1,0 +1,1 @@
+<com.absent.Unused />

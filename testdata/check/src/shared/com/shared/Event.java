@@ -1,0 +1,3 @@
+package com.shared;
+
+public class Event {}
