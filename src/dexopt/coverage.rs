@@ -5,7 +5,7 @@ use serde::Serialize;
 use super::Subject;
 use crate::dex::DexFile;
 use crate::input::OpenedDex;
-use crate::profile::{DexProfile, Hotness};
+use crate::profile::{BASELINE, DexProfile, Hotness, Profile, ProfileError};
 
 /// What a profile says of one dex file.
 #[derive(Clone, Debug, Default, Serialize)]
@@ -59,13 +59,29 @@ impl Subject<'_> {
         // Each dex file is measured once, however often a profile names it.
         let mut unclaimed: foldhash::HashMap<_, _> =
             self.opened().map(|opened| (entry_of(opened), opened)).collect();
-        Some(
-            profile
-                .dex_files
-                .iter()
-                .map(|part| DexCoverage::of(part, unclaimed.remove(part.entry())))
-                .collect(),
-        )
+        let cover = |part: &DexProfile| {
+            let coverage = DexCoverage::of(part, unclaimed.get(part.entry()).copied());
+            if coverage.ok {
+                unclaimed.remove(part.entry());
+            }
+            coverage
+        };
+        Some(profile.dex_files.iter().map(cover).collect())
+    }
+
+    /// profman's `UpdateProfileKeys`: on import, a part goes to the dex file that has its checksum.
+    ///
+    /// A baseline profile is not imported, but written in place by ProfileInstaller.
+    pub(super) fn set_profile(&mut self, source: String, mut profile: Result<Profile, ProfileError>) {
+        let entries: foldhash::HashMap<_, _> =
+            self.opened().map(|opened| (opened.location_checksum, entry_of(opened))).collect();
+        let parts = profile.iter_mut().filter(|_| source != BASELINE).flat_map(|it| &mut it.dex_files);
+        for part in parts {
+            if let Some(&entry) = entries.get(&part.checksum) {
+                part.key = entry.to_owned();
+            }
+        }
+        self.profile = Some((source, profile));
     }
 }
 

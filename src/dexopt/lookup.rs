@@ -118,7 +118,8 @@ impl<'a> Dexopt<'a> {
             subject.profile.as_ref().ok_or_else(|| format!("{} has no profile", opened.path))?;
         let profile = profile.as_ref().map_err(|error| format!("the profile is ignored, as {error}"))?;
         let entry = entry_of(opened);
-        let part = profile.dex_files.iter().find(|part| part.entry() == entry);
+        let parts = profile.dex_files.iter().filter(|part| part.entry() == entry);
+        let part = parts.min_by_key(|part| part.checksum != opened.location_checksum);
         let part = part.ok_or_else(|| format!("the profile says nothing of {entry}"))?;
         part.mismatch(Some((&opened.dex, opened.location_checksum))).map_or(Ok(part), Err)
     }

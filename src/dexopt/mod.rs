@@ -95,15 +95,12 @@ impl<'a> Dexopt<'a> {
             for (index, element) in elements.filter(is_the_apps) {
                 let archive = element.input.as_ref().and_then(|input| input.archive());
                 let packaged = archive.map(profile::packaged).transpose()?.flatten();
-                let profile = packaged.map(|found| (found.entry.to_owned(), found.profile));
-                subjects.push(Subject {
-                    loaders,
-                    loader,
-                    index,
-                    element,
-                    apk: loaders.installed_apk(element),
-                    profile,
-                });
+                let apk = loaders.installed_apk(element);
+                let mut subject = Subject { loaders, loader, index, element, apk, profile: None };
+                if let Some(found) = packaged {
+                    subject.set_profile(found.entry.to_owned(), found.profile);
+                }
+                subjects.push(subject);
             }
         }
         Ok(Self { app, subjects })
@@ -127,7 +124,7 @@ impl<'a> Dexopt<'a> {
         let subject = self.subjects.iter_mut().find(is_first);
         let subject =
             subject.ok_or_else(|| Error::Usage(format!("the app has no dex file for {path} to describe")))?;
-        subject.profile = Some((path, Ok(profile)));
+        subject.set_profile(path, Ok(profile));
         Ok(())
     }
 

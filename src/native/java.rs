@@ -76,7 +76,8 @@ pub(super) fn refuse_taken(
     let text = match on.has(DALVIK) {
         true => "unknown failure".to_owned(),
         false => format!(
-            "Shared library \"{path}\" already opened by ClassLoader {first}; can't open in ClassLoader {second}"
+            "Shared library \"{path}\" already opened by ClassLoader {first}; \
+             can't open in ClassLoader {second}"
         ),
     };
     let reason = format!("loader {} has opened it, and a path belongs to one loader", owner.name());

@@ -76,7 +76,8 @@ impl InstalledApp {
                     if !manifest.is_feature_split && !apks[found].manifest.is_feature_split =>
                 {
                     let text = format!(
-                        "Split '{name}' declares itself as configuration split for a non-feature split '{other}'"
+                        "Split '{name}' declares itself as configuration split \
+                         for a non-feature split '{other}'"
                     );
                     self.refuse(BAD_MANIFEST, text, format!("set android:isFeatureSplit on `{other}`"));
                 }

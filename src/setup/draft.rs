@@ -108,7 +108,8 @@ impl<'a> Draft<'a> {
         for library in app.unknown_libraries().filter(|library| library.required) {
             let name = &library.name;
             self.warnings.push(format!(
-                "{path} requires the library {name}, whose classes are unknown; supply them with --library {name}=JAR"
+                "{path} requires the library {name}, whose classes are unknown; \
+                 supply them with --library {name}=JAR"
             ));
         }
         self.admit(app)

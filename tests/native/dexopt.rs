@@ -2,7 +2,8 @@ use std::io::Write;
 
 use serde_json::{Value, json};
 
-use crate::{Folder, SPLITS, common, entry_of};
+use crate::common::{self, Scratch};
+use crate::{APP, Folder, SPLITS, entry_of};
 
 const STALE: &str = "testdata/conformance/dexopt/profile-stale-for-second-dex/app.apk";
 
@@ -95,4 +96,17 @@ fn a_profile_can_come_from_a_dm_file() {
     assert!(text.contains("classes.dex: void; the dex was changed"), "{text}");
     assert!(text.contains("classes2.dex: void; the app loads no such dex file"), "{text}");
     assert_eq!(run("cut.prof").stderr, "error: cut.prof: it is damaged: it ends too soon\n");
+}
+
+#[test]
+fn only_an_imported_profile_follows_a_dex_file_that_moved() {
+    let [dex, profile] = ["classes.dex", "assets/dexopt/baseline.prof"].map(|name| entry_of(STALE, name));
+    let (other, moved) = (entry_of(APP, "classes.dex"), ("classes2.dex", &*dex));
+    let is_profiled = |place| {
+        let app = Scratch::new().zip("app.apk", &[("classes.dex", &other), moved, (place, &profile)]);
+        let parts = &app.run("dexopt app.apk --format json").records()[0]["profile"];
+        (parts[0]["entry"].clone(), parts[0]["ok"].clone())
+    };
+    assert_eq!(is_profiled("assets/art-profile/baseline.prof"), (json!("classes2.dex"), json!(true)));
+    assert_eq!(is_profiled("assets/dexopt/baseline.prof"), (json!("classes.dex"), json!(false)));
 }

@@ -119,7 +119,7 @@ fn kind(app: &InstalledApp, apk: &Apk) -> LoaderKind {
     if app.delegates_last(apk) { LoaderKind::DelegateLast } else { LoaderKind::Path }
 }
 
-/// An isolated split gets a loader. Any other's name stands for the base's, as `createContextForSplit` has it.
+/// An isolated split gets a loader. Any other's name stands for the base's, as in `createContextForSplit`.
 fn add_splits(app: &Arc<InstalledApp>, base: LoaderId, draft: &mut Draft) {
     let mut loaders = vec![base; app.apks.len()];
     for &(position, parent) in app.isolated_splits.iter().flatten() {

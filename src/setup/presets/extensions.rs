@@ -11,7 +11,8 @@ use crate::setup::paths::libraries_in_apk;
 
 const MIHON_ENTRY_POINTS: &str = "tachiyomi.extension.class";
 
-/// Where a module lists its entry points, and the class by which LSPosed tests its API. The first found counts.
+/// Where a module lists its entry points, and the class by which LSPosed tests its API.
+/// The first that is found counts.
 const XPOSED_APIS: [(&str, &str); 2] = [
     ("META-INF/xposed/java_init.list", "io.github.libxposed.api.XposedModule"),
     ("assets/xposed_init", "de.robv.android.xposed.XposedBridge"),

@@ -51,7 +51,8 @@ impl Plugin {
             match pattern(rule) {
                 Some(pattern) => patterns.push(pattern),
                 None => draft.warnings.push(format!(
-                    "\"{rule}\" in the hostWhiteList of `{name}` matches nothing; a rule is a.b, a.b.* or a.b.**"
+                    "\"{rule}\" in the hostWhiteList of `{name}` matches nothing; \
+                     a rule is a.b, a.b.* or a.b.**"
                 )),
             }
         }
@@ -78,7 +79,8 @@ impl Framework for Plugin {
         if !self.dependencies.is_empty() {
             if !self.whitelist.is_empty() {
                 draft.warnings.push(format!(
-                    "Shadow ignores the hostWhiteList of `{name}`, which has dependsOn; move it to a dependency"
+                    "Shadow ignores the hostWhiteList of `{name}`, which has dependsOn; \
+                     move it to a dependency"
                 ));
             }
             let parent = self.combined_parent(&name, draft);
