@@ -60,7 +60,8 @@ fn link_errors_come_in_hotspots_order() {
 
 #[test]
 fn a_manifests_class_path_is_searched_right_after_its_jar() {
-    let manifest = "Manifest-Version: 1.0\r\nclass-path: gone.jar my%20l\r\n ib.jar second.jar\r\n\r\n";
+    let manifest =
+        "Manifest-Version: 1.0\r\nclass-path: gone.jar my%20l\r\n ib.jar second.jar last.jar\r\n\r\n";
     let mut scratch = jar(Scratch::new().file("a.toml", LOADERS), "app.jar", manifest, &[]);
     scratch = jar(scratch, "my lib.jar", "Class-Path: app.jar deep.jar\n", &[class("p.A")]);
     scratch = jar(scratch, "deep.jar", "", &[class("p.B")]);
@@ -69,4 +70,6 @@ fn a_manifests_class_path_is_searched_right_after_its_jar() {
     let records = scratch.run("find-class a.toml p.A p.B p.C --format json").records();
     let paths: Vec<_> = records.iter().map(|record| &record["path"]).collect();
     assert_eq!(paths, ["my lib.jar", "deep.jar", "second.jar"]);
+    let manifests = scratch.run("find-resource a.toml META-INF/MANIFEST.MF --all");
+    assert_eq!(manifests.stdout.matches("in last.jar, loader app (JVM)").count(), 1);
 }

@@ -93,3 +93,11 @@ fn a_survey_of_failures_leaves_out_the_clean_classes() {
     );
     assert!(!run.stdout.contains("p.Screen"));
 }
+
+#[test]
+fn a_platform_class_is_not_taken_to_inherit_a_constructor() {
+    dexload(&format!("resolve {APP} p.Probe --failures")).says(
+        1,
+        &["java.lang.Math.<init>()V\n         why: the SDK has this constructor only in a superclass"],
+    );
+}

@@ -1,12 +1,10 @@
 //! One question to the linker: `ClassLinker::FindClass`, and the state that its recursion shares.
 
-use std::sync::Arc;
-
 use super::delegation::Search;
 use super::{Cause, ClassId, Event, Failure, History, Linker, Step};
 use crate::boot::table::{self, Tier};
 use crate::boot::{self, StandIn};
-use crate::java::{Descriptor, DescriptorBuf, Mutf8, Throwable};
+use crate::java::{Descriptor, Mutf8, Throwable};
 use crate::limits::classes::LOOKUP_STEPS;
 use crate::loader::{ClassSource, LoaderId, SourceKind};
 use crate::platform::{DALVIK, Levels, linking, loading};
@@ -220,17 +218,4 @@ impl<'l, 'a> Lookup<'l, 'a> {
         }
         self.levels.observe(api, levels)
     }
-}
-
-/// The descriptor that the runtime searches for when Java passes it `name`.
-pub(super) fn descriptor_from_java(lookup: &Lookup<'_, '_>, name: &str) -> DescriptorBuf {
-    if lookup.has(loading::JNI_USES_FOUR_BYTE_UTF8) && !lookup.linker.loaders.is_jvm() {
-        return DescriptorBuf::from_encoded_name(name.as_bytes());
-    }
-    DescriptorBuf::from_binary_name(name)
-}
-
-/// The cause of a miss that met no definition.
-pub(super) fn absent(descriptor: Descriptor<'_>, loader: LoaderId) -> Arc<Cause> {
-    Arc::new(Cause::Absent { class: descriptor.to_buf(), loader })
 }

@@ -183,7 +183,12 @@ impl<'a> Builder<'a> {
     }
 
     fn add_url(&mut self, declared: &Arc<Input>) -> Result<(), Error> {
-        for input in self.urls.expand(declared)? {
+        let inputs = self.urls.expand(declared)?;
+        if inputs.is_empty() {
+            // A repeated entry is not searched again, but keeps its place in the numbering.
+            return self.push(url_kind(declared), declared.path().into(), None, []);
+        }
+        for input in inputs {
             self.add_class_files(ClassPathEntry::open_for(input, self.plan.boot.java_release())?)?;
         }
         Ok(())
@@ -191,8 +196,7 @@ impl<'a> Builder<'a> {
 
     fn add_class_files(&mut self, files: Arc<ClassPathEntry>) -> Result<(), Error> {
         let input = files.input().clone();
-        let kind = if input.directory().is_some() { ElementKind::Directory } else { ElementKind::Zip };
-        self.push(kind, input.path().into(), Some(&input), [SourceKind::ClassFiles(files)])
+        self.push(url_kind(&input), input.path().into(), Some(&input), [SourceKind::ClassFiles(files)])
     }
 
     /// Keeps what was dropped, and returns the IOException if the whole file was.
@@ -235,6 +239,10 @@ impl<'a> Builder<'a> {
 /// Opens a file's dex files. The file remembers them, so a second call is free.
 pub(super) fn open(plan: &Plan, input: &Input) -> Result<Arc<DexFiles>, Error> {
     input.open_dex_files_as(plan.abi, &file_path(input.path()), plan.device.api, plan.cache.as_deref())
+}
+
+fn url_kind(input: &Input) -> ElementKind {
+    if input.directory().is_some() { ElementKind::Directory } else { ElementKind::Zip }
 }
 
 fn dex_sources(opened: &DexFiles) -> impl Iterator<Item = SourceKind> {

@@ -16,18 +16,24 @@ pub(super) struct UrlClassPath {
 }
 
 impl UrlClassPath {
-    /// `declared`, then depth first whatever it names that has not been opened yet.
+    /// `declared`, then depth first whatever it names, leaving out what has been opened before.
     pub fn expand(&mut self, declared: &Arc<Input>) -> Result<Vec<Arc<Input>>, Error> {
-        self.opened.extend(declared.host().and_then(|host| host.canonicalize().ok()));
+        if declared.host().is_some_and(|host| !self.is_new(host)) {
+            return Ok(Vec::new());
+        }
         let (mut inputs, mut pending) = (vec![declared.clone()], named_by(declared)?);
         while let Some((path, host)) = pending.pop() {
-            if host.canonicalize().is_ok_and(|host| self.opened.insert(host)) {
+            if self.is_new(&host) {
                 let input = Input::open(&path, &host)?;
                 pending.extend(named_by(&input)?);
                 inputs.push(input);
             }
         }
         Ok(inputs)
+    }
+
+    fn is_new(&mut self, host: &Path) -> bool {
+        self.opened.insert(host.canonicalize().unwrap_or_else(|_| host.to_owned()))
     }
 }
 

@@ -1,9 +1,10 @@
 //! The text of `elements`: a table in search order.
 
+use super::outcome::Platform;
 use super::{Text, counted};
-use crate::{Api, ElementRecord};
+use crate::ElementRecord;
 
-pub fn render(text: &mut Text, elements: &[ElementRecord<'_>], api: Api) {
+pub fn render(text: &mut Text, elements: &[ElementRecord<'_>], platform: Platform) {
     let mut rows = Vec::new();
     for element in elements {
         let kind = if element.patch { format!("{} (patch)", element.kind) } else { element.kind.to_owned() };
@@ -27,5 +28,5 @@ pub fn render(text: &mut Text, elements: &[ElementRecord<'_>], api: Api) {
     let classes = elements.iter().filter_map(|element| element.classes).sum();
     let totals =
         [counted(elements.len(), "element"), counted(dex_files, "dex file"), counted(classes, "class")];
-    text.faint(format_args!("{} (API {api})", totals.join(", "))).end();
+    text.faint(format_args!("{} ({platform})", totals.join(", "))).end();
 }

@@ -1,20 +1,17 @@
 //! The text of `find-class`.
 
+use super::outcome::Platform;
 use super::{Text, Tone, outcome, tree_prefixes};
 use crate::{FindClassRecord, OtherCopy, TraceLine};
 
-pub fn render(text: &mut Text, record: &FindClassRecord<'_>) {
+pub fn render(text: &mut Text, record: &FindClassRecord<'_>, platform: Platform) {
     let subject = match &record.obfuscated {
         Some(obfuscated) => format!("{} ({obfuscated} in the dex)", record.class),
         None => record.class.clone(),
     };
     let location = &record.location;
-    let (platform, list) = if record.is_jvm {
-        ("JVM".to_owned(), "class path")
-    } else {
-        (format!("API {}", record.api), "dexElements")
-    };
-    outcome::headline_on(
+    let list = if platform == Platform::Jvm { "class path" } else { "dexElements" };
+    outcome::headline(
         text,
         &subject,
         record.outcome.ok,

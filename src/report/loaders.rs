@@ -1,9 +1,10 @@
 //! The text of `loaders`: the tree of parents, with each loader's path and order.
 
+use super::outcome::Platform;
 use super::{Text, Tone, outcome, tree_prefixes};
 use crate::{LoaderRecord, StepRecord};
 
-pub fn render(text: &mut Text, loaders: &[LoaderRecord<'_>]) {
+pub fn render(text: &mut Text, loaders: &[LoaderRecord<'_>], platform: Platform) {
     let mut ordered = Vec::new();
     let mut pending: Vec<_> =
         loaders.iter().filter(|loader| loader.parent.is_none()).map(|root| (0, root)).collect();
@@ -24,7 +25,7 @@ pub fn render(text: &mut Text, loaders: &[LoaderRecord<'_>]) {
             text.put(Tone::Good, " <- asked");
         }
         if loader.parent.is_none() {
-            text.faint(format_args!(" (API {})", loader.api));
+            text.faint(format_args!(" ({platform})"));
         }
         text.end();
         let has_child = depths.get(position + 1).is_some_and(|&next| next > depth);

@@ -1,29 +1,54 @@
 //! What every failure shows: the exception as logcat would, then the real cause and the fix.
 
-use std::fmt::Display;
+use std::fmt;
 
 use super::{Text, Tone};
 use crate::Hint;
 use crate::java::Throwable;
+use crate::loader::ClassLoaders;
 use crate::platform::Api;
 use crate::runtime::{CastRecord, Outcome, ResourceRecord};
 
 /// Causes nest as deeply as a broken hierarchy does; the explanation names the last one anyway.
 const CAUSES_SHOWN: usize = 8;
 
-/// `SUBJECT: VERDICT (API 36)`, choosing among the words for yes and for no.
-pub fn headline(text: &mut Text, subject: &str, ok: Option<bool>, [yes, no]: [&str; 2], api: Api) {
-    headline_on(text, subject, ok, [yes, no], format_args!("API {api}"));
+/// What an answer is for.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Platform {
+    Android(Api),
+    Jvm,
 }
 
-/// The same for any platform.
-pub fn headline_on(
+impl Platform {
+    pub fn of(loaders: &ClassLoaders) -> Self {
+        if loaders.is_jvm() { Self::Jvm } else { Self::Android(loaders.device.api) }
+    }
+}
+
+impl From<Api> for Platform {
+    fn from(api: Api) -> Self {
+        Self::Android(api)
+    }
+}
+
+impl fmt::Display for Platform {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Android(api) => write!(f, "API {api}"),
+            Self::Jvm => f.write_str("JVM"),
+        }
+    }
+}
+
+/// `SUBJECT: VERDICT (API 36)`, choosing among the words for yes and for no.
+pub fn headline(
     text: &mut Text,
     subject: &str,
     ok: Option<bool>,
     [yes, no]: [&str; 2],
-    platform: impl Display,
+    platform: impl Into<Platform>,
 ) {
+    let platform = platform.into();
     let verdict = ok.map_or("cannot tell", |ok| if ok { yes } else { no });
     text.strong(subject).plain(": ").put(Tone::of(ok), verdict).faint(format_args!(" ({platform})")).end();
 }
@@ -67,17 +92,17 @@ fn nested(text: &mut Text, indent: usize, caption: &str, error: &Throwable, dept
     }
 }
 
-pub fn cast(text: &mut Text, record: &CastRecord) {
+pub fn cast(text: &mut Text, record: &CastRecord, platform: Platform) {
     let subject = format!("{} to {}", record.from, record.to);
-    headline(text, &subject, record.outcome.ok, ["the cast succeeds", "the cast fails"], record.api);
+    headline(text, &subject, record.outcome.ok, ["the cast succeeds", "the cast fails"], platform);
     details(text, 2, &record.outcome);
 }
 
 /// `others` is how many later hits are not shown.
-pub fn resource(text: &mut Text, record: &ResourceRecord<'_>, others: usize) {
+pub fn resource(text: &mut Text, record: &ResourceRecord<'_>, others: usize, platform: Platform) {
     let found =
         format!("in {}, loader {}", record.path.unwrap_or_default(), record.loader.unwrap_or_default());
-    headline(text, &record.resource, record.outcome.ok, [&found, "not found"], record.api);
+    headline(text, &record.resource, record.outcome.ok, [&found, "not found"], platform);
     details(text, 2, &record.outcome);
     if others > 0 {
         text.labelled(

@@ -29,8 +29,6 @@ pub struct FindClassRecord<'a> {
     /// The class of the defining loader.
     #[serde(skip)]
     pub(crate) loader_label: Option<String>,
-    #[serde(skip)]
-    pub(crate) is_jvm: bool,
     /// The other definitions within the asked loader's reach.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub shadows: Vec<OtherCopy<'a>>,
@@ -59,7 +57,6 @@ impl<'a> Runtime<'a> {
             outcome,
             location: class.map(|class| Location::of(loaders, class)).unwrap_or_default(),
             loader_label: class.map(|class| loaders[loaders.loader_of(class)].label()),
-            is_jvm: loaders.is_jvm(),
             shadows: class
                 .map(|class| explain::other_copies(&self.linker, self.asked, class))
                 .unwrap_or_default(),

@@ -10,7 +10,7 @@ use super::{Outcome, Runtime};
 use crate::Error;
 use crate::explain::{self, Explainer, NearestMember, names};
 use crate::linker::{
-    Cause, ClassId, DexCache, Failure, History, Method, Reference, ReferenceFault, Signature,
+    Cause, ClassId, DexCache, Failure, History, Method, Reference, ReferenceFault, Signature, Target,
 };
 use crate::platform::Api;
 use crate::verifier::ClassVerifier;
@@ -131,6 +131,11 @@ impl<'a> Resolver<'_, 'a> {
         let record =
             ResolveRecord { reference: Some(spelled(cache, reference).into()), ..self.blank.clone() };
         let unresolved = match cache.resolve(method.class, reference).result {
+            Ok(Target::Method(found)) if may_have_unlisted_constructor(cache, reference, found) => {
+                let reason = "the SDK has this constructor only in a superclass, and a device's class may have \
+                              a hidden one; name its boot jars with --boot";
+                return Ok(ResolveRecord { outcome: Outcome::cannot_tell(reason), ..record });
+            }
             Ok(target) => {
                 let target = target.class().map(|class| TargetRecord::of(cache, class));
                 return Ok(ResolveRecord { target, ..record });
@@ -153,6 +158,14 @@ impl<'a> TargetRecord<'a> {
         let loaders = cache.linker.loaders;
         Self { class: names::class(loaders, class).into(), loader: loaders[loaders.loader_of(class)].name() }
     }
+}
+
+/// ART inherits constructors, but most classes that the SDK shows without one have a private one.
+fn may_have_unlisted_constructor(cache: DexCache<'_, '_>, reference: Reference, found: Method) -> bool {
+    let named = || cache.class(reference.named_class(cache.dex)?).result.ok();
+    found.flags.is_constructor()
+        && named()
+            .is_some_and(|named| named != found.class && cache.linker.class(named).class_def().is_none())
 }
 
 /// A missing member is either on other releases of the platform, or has a nearest one here.

@@ -2,7 +2,7 @@
 
 use crate::cli::args::{AppArgs, FormatArgs};
 use crate::cli::output::Output;
-use crate::report;
+use crate::report::{self, outcome::Platform};
 
 /// Say whether an instance of one loader's class can be cast to another loader's
 #[derive(clap::Args)]
@@ -28,7 +28,9 @@ pub struct Args {
 
 pub fn run(args: Args, output: &mut Output) -> anyhow::Result<()> {
     output.format = args.format.format;
-    let record = args.app.runtime(output)?.cast(&args.instance, &args.target)?;
+    let runtime = args.app.runtime(output)?;
+    let platform = Platform::of(runtime.linker.loaders);
+    let record = runtime.cast(&args.instance, &args.target)?;
     output.answered(record.outcome.ok);
-    output.record(&record, |text| report::outcome::cast(text, &record))
+    output.record(&record, |text| report::outcome::cast(text, &record, platform))
 }

@@ -2,7 +2,7 @@
 
 use crate::cli::args::{AppArgs, FormatArgs};
 use crate::cli::output::Output;
-use crate::report;
+use crate::report::{self, outcome::Platform};
 
 /// List each loader's dexElements and their dex files, in search order
 #[derive(clap::Args)]
@@ -23,5 +23,5 @@ pub fn run(args: Args, output: &mut Output) -> anyhow::Result<()> {
     output.format = args.format.format;
     let app = args.app.open(output)?;
     let elements: Vec<_> = app.elements().collect();
-    output.records(&elements, |text| report::elements::render(text, &elements, app.api()))
+    output.records(&elements, |text| report::elements::render(text, &elements, Platform::of(&app.loaders)))
 }

@@ -3,7 +3,7 @@
 use crate::cli::args::{AppArgs, FormatArgs};
 use crate::cli::names;
 use crate::cli::output::Output;
-use crate::report;
+use crate::report::{self, outcome::Platform};
 
 /// Say which loader, element and dex supply a class, or why none does
 #[derive(clap::Args)]
@@ -32,13 +32,14 @@ pub struct Args {
 pub fn run(args: Args, output: &mut Output) -> anyhow::Result<()> {
     output.format = args.format.format;
     let runtime = args.app.runtime(output)?;
+    let platform = Platform::of(runtime.linker.loaders);
     if args.trace {
         runtime.trace();
     }
     for name in names::read(&args.names)? {
         let record = runtime.find_class(&name)?;
         output.answered(record.outcome.ok);
-        output.record(&record, |text| report::find_class::render(text, &record))?;
+        output.record(&record, |text| report::find_class::render(text, &record, platform))?;
     }
     Ok(())
 }

@@ -3,7 +3,7 @@
 use crate::cli::args::{AppArgs, FormatArgs};
 use crate::cli::names;
 use crate::cli::output::Output;
-use crate::report;
+use crate::report::{self, outcome::Platform};
 
 /// Say which file ClassLoader.getResource reads
 #[derive(clap::Args)]
@@ -30,12 +30,15 @@ pub struct Args {
 pub fn run(args: Args, output: &mut Output) -> anyhow::Result<()> {
     output.format = args.format.format;
     let runtime = args.app.runtime(output)?;
+    let platform = Platform::of(runtime.linker.loaders);
     for name in names::read(&args.names)? {
         let records = runtime.find_resources(&name)?;
         let shown = if args.all { records.len() } else { 1 };
         for record in records.iter().take(shown) {
             output.answered(record.outcome.ok);
-            output.record(record, |text| report::outcome::resource(text, record, records.len() - shown))?;
+            output.record(record, |text| {
+                report::outcome::resource(text, record, records.len() - shown, platform)
+            })?;
         }
     }
     Ok(())

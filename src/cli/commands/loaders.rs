@@ -4,7 +4,7 @@ use clap::ValueEnum;
 
 use crate::cli::args::AppArgs;
 use crate::cli::output::{self, Output};
-use crate::report;
+use crate::report::{self, outcome::Platform};
 
 /// Draw the loaders, and the order in which each delegates
 #[derive(clap::Args)]
@@ -31,12 +31,13 @@ enum Format {
 }
 
 pub fn run(args: Args, output: &mut Output) -> anyhow::Result<()> {
-    let loaders: Vec<_> = args.app.open(output)?.loaders().collect();
+    let app = args.app.open(output)?;
+    let loaders: Vec<_> = app.loaders().collect();
     output.format = match args.format {
         Format::Text => output::Format::Text,
         Format::Json => output::Format::Json,
         Format::Dot => return output.raw(report::graph::dot(&loaders)),
         Format::Mermaid => return output.raw(report::graph::mermaid(&loaders)),
     };
-    output.records(&loaders, |text| report::loaders::render(text, &loaders))
+    output.records(&loaders, |text| report::loaders::render(text, &loaders, Platform::of(&app.loaders)))
 }

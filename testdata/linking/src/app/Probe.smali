@@ -43,3 +43,10 @@
     invoke-virtual {p0, v0, v0}, Lp/Screen;->startActivityForResult(Landroid/content/Intent;Z)V
     return-void
 .end method
+
+.method static unlistedConstructor()V
+    .registers 2
+    new-instance v0, Ljava/lang/Math;
+    invoke-direct {v0}, Ljava/lang/Math;-><init>()V
+    return-void
+.end method
