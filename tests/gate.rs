@@ -102,6 +102,7 @@ fn the_report_says_what_happens_where_and_what_to_do() {
         "throws: java.lang.NoSuchMethodError",
         "on: API 24-34",
         "in: com.example.app.Backlog.next(",
+        "via: com.example.app.Main.onCreate(",
         "fix: ",
         "error.apk: fails, with 1 error and no warnings",
     ] {
@@ -241,6 +242,16 @@ fn elements(xml: &str) -> String {
             _ => {}
         }
     }
+}
+
+#[test]
+fn keep_rules_name_what_the_host_lost_and_need_a_guest() {
+    let run = dexload("check testdata/conformance/check/host-shrank-method/loaders.toml --keep-rules");
+    assert_eq!(run.status, 0);
+    assert!(
+        run.stdout.contains("class com.example.lib.Codec {\n") && run.stdout.contains("    void reset();\n")
+    );
+    assert_eq!(Scene::new().check("error.apk --keep-rules").status, 2);
 }
 
 #[test]
