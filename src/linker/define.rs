@@ -20,7 +20,10 @@ impl<'a> Lookup<'_, 'a> {
         };
         if let Some(entry) = self.table_entry(loader, descriptor) {
             if entry.is_err() {
-                self.nested(|lookup| Ok(lookup.note(|| Event::FailedEarlier)))?;
+                self.nested(|lookup| {
+                    lookup.note(|| Event::FailedEarlier);
+                    Ok(())
+                })?;
             }
             return entry.map_err(|failure| self.earlier_failure(failure, descriptor));
         }

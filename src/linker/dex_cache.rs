@@ -20,7 +20,7 @@ pub(super) struct DexTables<'a> {
 }
 
 /// Resolves one dex file's indices through its defining loader, each once. It checks neither access
-/// nor kind, which depend on the instruction: see [`Linker::resolve`].
+/// nor kind, which depend on the instruction: see [`Self::resolve`].
 #[derive(Clone, Copy)]
 pub struct DexCache<'l, 'a> {
     pub linker: &'l Linker<'a>,

@@ -1,9 +1,6 @@
 //! Resolves an instruction's reference with every check that ART makes, in its order.
 
-use super::{
-    Answer, ClassId, DexCache, Failure, Field, History, Linker, MemberName, Method, Miss, Reference,
-    ReferenceFault, Target,
-};
+use super::{Answer, ClassId, DexCache, Field, MemberName, Method, Miss, Reference, ReferenceFault, Target};
 use crate::dex::instruction::InvokeKind;
 use crate::dex::{FieldIdx, MethodIdx, ProtoIdx, TypeIdx};
 use crate::java::AccessFlags;
@@ -26,29 +23,8 @@ impl From<ReferenceFault> for Unresolved {
     }
 }
 
-impl<'a> Linker<'a> {
-    /// What an instruction of `referrer` gets, or throws, when it first runs.
-    pub fn resolve(
-        &self,
-        referrer: Method,
-        reference: Reference,
-        history: &mut History<'a>,
-    ) -> Answer<Target, Failure> {
-        let Some(cache) = self.dex_cache(referrer.class) else {
-            let result =
-                Err(Failure::CannotTell(format!("{} has no dex code", self.pretty_class(referrer.class))));
-            return Answer { result, levels: Levels::ALL };
-        };
-        let Answer { result, levels } = cache.resolve(referrer.class, reference);
-        Answer {
-            result: result.map_err(|unresolved| cache.failure(referrer, reference, unresolved, history)),
-            levels,
-        }
-    }
-}
-
 impl DexCache<'_, '_> {
-    /// [`Linker::resolve`] without building an exception; [`Self::failure`] does that.
+    /// What an instruction of `referrer` gets when it first runs. [`Self::failure`] words what it throws.
     #[inline]
     pub fn resolve(self, referrer: ClassId, reference: Reference) -> Answer<Target, Unresolved> {
         let mut site = Site { cache: self, referrer, levels: DALVIK.alike(self.linker.api) };
