@@ -117,7 +117,7 @@ fn other_places(text: &mut Text, first: &Finding, others: &[&Judged]) {
     for (index, Judged { finding, .. }) in others[..named].iter().copied().enumerate() {
         let (place, devices) = (finding::place(finding), finding::devices(finding));
         label(text, if index == 0 { "also" } else { "" }).plain(&place);
-        if finding.subject != first.subject && finding.subject != place {
+        if finding.subject != first.subject && !place.ends_with(&finding.subject) {
             text.faint(": ").plain(finding::member(&finding.subject));
         }
         if devices != finding::devices(first) {
