@@ -2,6 +2,7 @@
 
 mod common;
 
+use std::collections::BTreeSet;
 use std::fs;
 use std::path::Path;
 
@@ -153,6 +154,96 @@ fn a_method_past_the_limit_is_refused_and_not_judged() {
     dexload("verify testdata/verify/wide.dex").says(2, &["void com.Wide.run()", "a limit of dexload"]);
 }
 
+#[test]
+fn steps_are_limited_for_a_method_and_for_the_app() {
+    let verify = |classes| dexload(&format!("verify testdata/verify/slow.dex {classes}"));
+    verify("com.Slow").says(2, &["void com.Slow.run() takes more than 268435456 steps"]);
+    verify("com.First").says(0, &["accepted"]);
+    verify("com.First com.Second").says(2, &["more than 64 steps for each byte of dex"]);
+}
+
+/// Whether an instruction that `testdata/verify/rules` marks with `condition` fails.
+fn fails(condition: &str, api: u32, target: u32) -> bool {
+    let is_uncut = api >= 34 && target >= 32;
+    match condition {
+        "" => true,
+        ": after-14" => api > 34,
+        ": uncut" => is_uncut,
+        ": uncut-or-old-target" => is_uncut || target < 28,
+        ": strict-return" => api == 30 && target >= 30,
+        _ => panic!("{condition}"),
+    }
+}
+
+/// Each method of a smali file that is marked to fail, with the instruction's name.
+fn marked_failures(smali: &str, api: u32, target: u32) -> BTreeSet<(String, String)> {
+    let failure = |method: &str| {
+        let (instruction, condition) = method.lines().find_map(|line| line.split_once("# fails"))?;
+        let name = method.lines().next()?.rsplit(' ').next()?.into();
+        fails(condition, api, target).then_some((name, instruction.split_whitespace().next()?.into()))
+    };
+    smali.split(".method ").filter_map(failure).collect()
+}
+
+#[test]
+fn each_rule_fails_where_it_is_marked_and_nowhere_else() {
+    let scratch = Scratch::new().file("rules.dex", fs::read(root("testdata/verify/rules.dex")).unwrap());
+    let mut compared = 0;
+    for (api, target) in [30, 34, 35].into_iter().flat_map(|api| [27, 28, 30, 32].map(|target| (api, target)))
+    {
+        let loaders = format!("target-sdk = {target}\n[[loader]]\nname = 'app'\ndex-path = ['rules.dex']\n");
+        fs::write(scratch.path().join("app.toml"), loaders).unwrap();
+        for record in scratch.run(&format!("verify app.toml --api {api} --format json")).records() {
+            let class = record["class"].as_str().unwrap().trim_start_matches("p.");
+            let smali = fs::read_to_string(root(&format!("testdata/verify/rules/{class}.smali"))).unwrap();
+            let found = record["failures"].as_array().into_iter().flatten().map(|failure| {
+                let at = failure["code"].as_array().unwrap().iter().find(|it| it["pc"] == failure["pc"]);
+                let name = at.unwrap()["text"].as_str().unwrap().split(' ').next().unwrap();
+                (failure["method"].as_str().unwrap().to_owned(), name.to_owned())
+            });
+            let (found, marked): (BTreeSet<_>, _) = (found.collect(), marked_failures(&smali, api, target));
+            let differing: Vec<_> = found.symmetric_difference(&marked).collect();
+            assert!(differing.is_empty(), "{class}, API {api}, target {target}: {differing:?}");
+            compared += marked.len();
+        }
+    }
+    assert!(compared > 400, "{compared}");
+}
+
+/// The failure of `com.Shelter.open()V` once its first code units are `units`.
+fn patched_failure(units: &[u16], api: u32) -> Value {
+    let mut dex = fs::read(root(SKEW)).unwrap();
+    let body = method_bodies(&dex).into_iter().find(|body| dex[body.start] == 0x22).unwrap();
+    let padded = units.iter().chain(std::iter::repeat(&0)).flat_map(|unit| unit.to_le_bytes());
+    dex[body].iter_mut().zip(padded).for_each(|(byte, new)| *byte = new);
+    let run = Scratch::new()
+        .file("app.dex", resealed(dex))
+        .run(&format!("verify app.dex com.Shelter --api {api} --format json"));
+    run.records()[0]["failures"][0]["message"].clone()
+}
+
+#[test]
+fn layout_and_opcodes_are_checked_in_dead_code_too() {
+    const RETURN: u16 = 0x0e;
+    assert_eq!(patched_failure(&[RETURN], 34), Value::Null);
+    assert_eq!(patched_failure(&[], 34), "Execution can walk off end of code area");
+    assert_eq!(patched_failure(&[0x0400, RETURN], 34), "encountered data table in instruction stream");
+    assert_eq!(patched_failure(&[RETURN, 0x0400], 34), Value::Null);
+    assert_eq!(patched_failure(&[RETURN, 0, 0x0100, 2], 34), "code did not end where expected (10 vs. 9)");
+    for opcode in [0x3e, 0x43, 0x73, 0x79, 0x7a, 0xe3, 0xf2, 0xf3, 0xf9] {
+        let message = format!("unexpected opcode unused-{opcode:02x}");
+        assert_eq!(patched_failure(&[RETURN, opcode], 34), message);
+        let is_quickened = matches!(opcode, 0x73 | 0xe3..=0xf2);
+        assert_eq!(patched_failure(&[RETURN, opcode], 30).is_null(), is_quickened, "{opcode:x}");
+    }
+}
+
+fn resealed(mut dex: Vec<u8>) -> Vec<u8> {
+    let checksum = libdeflater::adler32(&dex[12..]);
+    dex[8..12].copy_from_slice(&checksum.to_le_bytes());
+    dex
+}
+
 /// Where the instructions of each method lie in a dex file.
 fn method_bodies(dex: &[u8]) -> Vec<std::ops::Range<usize>> {
     let word = |at: usize| u32::from_le_bytes(dex[at..at + 4].try_into().unwrap()) as usize;
@@ -181,9 +272,7 @@ fn damaged_code_never_panics() {
             random = random.wrapping_mul(6364136223846793005).wrapping_add(1442695040888963407);
             dex[body.start + (random >> 40) as usize % body.len()] = (random >> 32) as u8;
         }
-        let checksum = libdeflater::adler32(&dex[12..]);
-        dex[8..12].copy_from_slice(&checksum.to_le_bytes());
-        let run = Scratch::new().file("app.dex", dex).run(&format!("verify app.dex --api {api}"));
+        let run = Scratch::new().file("app.dex", resealed(dex)).run(&format!("verify app.dex --api {api}"));
         assert!(!run.says(1, &[" rejected"]).stdout.contains("not opened"));
     }
 }

@@ -21,6 +21,10 @@ pub const NATIVE_ANNOTATIONS_ARE_VERIFIED: Levels = NEWER_VERIFIER;
 /// A constructor may write a field of its own class before `super()` even if the field's lookup fails.
 pub const EARLY_FIELD_WRITES_CONSULT_THE_DEX: Levels = NEWER_VERIFIER;
 
+/// An `invoke-super` that names no supertype has its arguments checked, as every other failed call does.
+/// The measured build of Android 14 does not do so yet.
+pub const BAD_SUPER_CALLS_HAVE_ARGUMENTS_CHECKED: Levels = Levels::since(35);
+
 /// A catch type that is no `Throwable` is called "non-throwable" and not "non-exception".
 pub const SAYS_NON_THROWABLE: Levels = NEWER_VERIFIER;
 

@@ -80,7 +80,9 @@ impl MethodVerifier<'_, '_> {
             self.line.set(register, if awaits_super { RegType::of(Kind::UninitializedThis) } else { own });
             register += 1;
         }
-        for index in self.proto().parameters.iter() {
+        let proto = self.proto();
+        self.return_type = proto.return_type;
+        for index in proto.parameters.iter() {
             let declared = self.types.declared(index);
             let words = 1 + u32::from(declared.is(kinds::LOW_HALF));
             if register + words > end {

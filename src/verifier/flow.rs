@@ -97,10 +97,8 @@ impl MethodVerifier<'_, '_> {
                 let mut has_changed = status.this_is_initialized && !self.line.status.this_is_initialized;
                 status.this_is_initialized &= self.line.status.this_is_initialized;
                 for (stored, &incoming) in registers.iter_mut().zip(&self.line.registers) {
-                    if *stored != incoming {
-                        let merged = self.types.merge(*stored, incoming);
-                        has_changed |= std::mem::replace(stored, merged) != merged;
-                    }
+                    let merged = self.types.merge(*stored, incoming);
+                    has_changed |= std::mem::replace(stored, merged) != merged;
                 }
                 self.types.steps += status.locks.holder_count().pow(2) as u64;
                 if !status.locks.merge(&self.line.status.locks) {

@@ -11,14 +11,18 @@ impl Types<'_, '_> {
     /// The order matters: of several common interfaces, `stored` decides which is taken.
     #[inline]
     pub fn merge(&mut self, stored: RegType, incoming: RegType) -> RegType {
-        let either = |kind| stored.kind == kind || incoming.kind == kind;
-        if stored == incoming {
-            stored
-        } else if either(Kind::Undefined) {
-            RegType::UNDEFINED
-        } else if either(Kind::Conflict) {
-            RegType::CONFLICT
-        } else if stored.is(kinds::REFERENCE) && incoming.is(kinds::REFERENCE) {
+        // Undefined wins over everything, and then a conflict does. Most merges end here, with one branch.
+        let least = if incoming.bits() < stored.bits() { incoming } else { stored };
+        if (stored.bits() ^ incoming.bits()).min(least.bits() >> 1) == 0 {
+            least
+        } else {
+            self.merge_values(stored, incoming)
+        }
+    }
+
+    #[inline(never)]
+    fn merge_values(&mut self, stored: RegType, incoming: RegType) -> RegType {
+        if stored.is(kinds::REFERENCE) && incoming.is(kinds::REFERENCE) {
             self.merge_references(stored, incoming)
         } else {
             merge_primitives(stored, incoming)

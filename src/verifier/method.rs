@@ -6,10 +6,9 @@ use super::fault::{Checked, Fault};
 use super::line::{LineTable, RegisterLine};
 use super::reg_type::RegType;
 use super::rejection::MethodFailure;
-use super::structure::table_sizes;
 use super::types::Types;
 use crate::dex::instruction::Instruction;
-use crate::dex::{ClassDef, CodeItem, Cursor, DexFile, EncodedMethod, MethodIdx, Proto};
+use crate::dex::{ClassDef, CodeItem, Cursor, DexFile, EncodedMethod, MethodIdx, Proto, TypeIdx};
 use crate::java::AccessFlags;
 use crate::platform::verifying;
 use crate::{Error, limits};
@@ -46,10 +45,10 @@ pub(super) struct MethodVerifier<'l, 'a> {
     /// `code` with the rest of the file after it, so that its last instructions need no padding.
     pub reader: CodeItem<'a>,
     pub is_instance_constructor: bool,
+    pub return_type: TypeIdx,
     pub table: LineTable,
     /// The instructions that the structural pass comes back to.
     pub deferred: Vec<u32>,
-    pub table_sizes: [u64; 5],
     /// The count of steps at which the method has had its share.
     last_step: u64,
     stage: Stage,
@@ -86,9 +85,9 @@ impl<'l, 'a> MethodVerifier<'l, 'a> {
             code: CodeItem::default(),
             reader: CodeItem::default(),
             is_instance_constructor: false,
+            return_type: TypeIdx(0),
             table,
             deferred,
-            table_sizes: table_sizes(class_def.dex.header()),
             last_step: 0,
             stage: Stage::Structure,
             pc: None,

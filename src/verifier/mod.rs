@@ -3,7 +3,8 @@
 //! [`ClassVerifier`] judges a class, after its supertypes. Each method goes through:
 //!
 //! 1. `declaration`: its flags, and the registers that its arguments arrive in;
-//! 2. `structure`: layout, operands and branch targets, dead code included;
+//! 2. `structure`: layout, operands and branch targets, dead code included (`screen` spares it most
+//!    instructions);
 //! 3. `flow`: register types are carried along every path, and `rules` checks each instruction.
 //!
 //! A hard failure rejects the class. A soft one leaves the instruction to be checked when it runs,
@@ -25,6 +26,7 @@ mod method;
 mod reg_type;
 mod rejection;
 mod rules;
+mod screen;
 mod structure;
 mod types;
 

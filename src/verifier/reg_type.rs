@@ -141,6 +141,12 @@ impl RegType {
         Self { kind, value: 0 }
     }
 
+    /// The whole type as one number: 0 if undefined, and 1 for a conflict.
+    #[inline]
+    pub fn bits(self) -> u64 {
+        u64::from(self.value) << u32::BITS | self.kind as u64
+    }
+
     #[inline]
     pub fn is(self, kinds: Kinds) -> bool {
         kinds.0 >> self.kind as u32 & 1 != 0

@@ -4,10 +4,8 @@ use std::fmt;
 
 use super::fault::{Checked, reject};
 use super::method::MethodVerifier;
-use crate::dex::Header;
-use crate::dex::instruction::{
-    Arguments, Format, IndexKind, Instruction, InvokeKind, Op, Opcode, PayloadKind,
-};
+use super::screen::{Screen, may_have_no_arguments};
+use crate::dex::instruction::{Arguments, Format, IndexKind, Instruction, Op, PayloadKind};
 use crate::platform::verifying;
 
 const MOST_DIMENSIONS: usize = 255;
@@ -21,49 +19,6 @@ impl fmt::Display for Address {
     }
 }
 
-/// What [`MethodVerifier::is_plainly_sound`] asks of one opcode.
-#[derive(Clone, Copy)]
-struct Screen {
-    /// The entry of [`table_sizes`] that bounds its index.
-    table: u8,
-    /// A bit for each value that the top nibble of its first unit may have. Without any, it never passes.
-    argument_counts: u16,
-}
-
-static SCREENS: [Screen; 256] = {
-    let mut screens = [Screen { table: 0, argument_counts: 0 }; 256];
-    let mut byte = 0;
-    while byte < screens.len() {
-        let row = Opcode(byte as u8).row();
-        screens[byte].table = match row.index_kind {
-            Some(IndexKind::String) => 1,
-            Some(IndexKind::Type) => 2,
-            Some(IndexKind::Field) => 3,
-            Some(IndexKind::Method) => 4,
-            _ => 0,
-        };
-        screens[byte].argument_counts = match row.op {
-            _ if row.has_target => 0,
-            Op::NewInstance | Op::NewArray | Op::InvokePolymorphic | Op::Undefined => 0,
-            _ if row.format.has_arguments() => 0b11_1110 | may_have_no_arguments(row.op) as u16,
-            _ => !0,
-        };
-        byte += 1;
-    }
-    screens
-};
-
-/// No bound, and then the sizes of the tables that instructions index.
-pub(super) fn table_sizes(header: &Header) -> [u64; 5] {
-    let [strings, types, fields, methods] =
-        [header.string_ids, header.type_ids, header.field_ids, header.method_ids];
-    [u64::MAX, strings.size.into(), types.size.into(), fields.size.into(), methods.size.into()]
-}
-
-const fn may_have_no_arguments(op: Op) -> bool {
-    matches!(op, Op::Invoke(InvokeKind::Static) | Op::InvokeCustom | Op::FilledNewArray)
-}
-
 impl MethodVerifier<'_, '_> {
     /// Marks where instructions start and where branches lead.
     pub fn check_structure(&mut self) -> Checked {
@@ -74,7 +29,10 @@ impl MethodVerifier<'_, '_> {
         for position in 0..deferred {
             let instruction = self.reader.instruction(self.deferred[position]);
             self.pc = Some(instruction.pc);
-            self.check_operands(instruction)?;
+            if !Screen::of(instruction).passes(instruction, self.code.registers_size, &self.types.known.pools)
+            {
+                self.check_operands(instruction)?;
+            }
             self.check_targets(instruction)?;
         }
         self.pc = None;
@@ -89,34 +47,31 @@ impl MethodVerifier<'_, '_> {
             reject!("code item has no opcode");
         }
         self.types.steps += u64::from(length);
+        let (registers_size, pools) = (self.code.registers_size, &self.types.known.pools);
         let (mut pc, mut deferred) = (0, 0);
         self.deferred.resize(self.deferred.len().max(length as usize), 0);
         while pc < length {
             let instruction = reader.instruction(pc);
+            let screen = Screen::of(instruction);
             self.table.mark_start(pc);
-            // Branching on each instruction's kind would cost more than all the checks.
             self.deferred[deferred] = pc;
-            deferred += usize::from(!self.is_plainly_sound(instruction));
-            pc = pc.saturating_add(match instruction.op() {
-                Op::Undefined => self.quickened_size(instruction).unwrap_or(1),
-                _ => instruction.size(),
-            });
+            deferred += usize::from(screen.has_target | !screen.passes(instruction, registers_size, pools));
+            pc = match screen.size {
+                0 => pc.saturating_add(self.irregular_size(pc)),
+                size => pc + u32::from(size),
+            };
         }
-
         if pc != length {
             reject!("code did not end where expected ({pc} vs. {length})");
         }
         Ok(deferred)
     }
 
-    /// True for most instructions, and only for those that would pass the checks below.
-    #[inline(always)]
-    fn is_plainly_sound(&self, instruction: Instruction) -> bool {
-        let screen = SCREENS[usize::from(instruction.opcode.0)];
-        let argument_count = (instruction.unit(0) >> 12) as u8;
-        (u64::from(instruction.index()) < self.table_sizes[usize::from(screen.table)])
-            & (screen.argument_counts >> argument_count & 1 != 0)
-            & instruction.has_registers_below(self.code.registers_size.into())
+    /// The length of a `nop`, a payload or an undefined opcode.
+    #[cold]
+    fn irregular_size(&mut self, pc: u32) -> u32 {
+        let instruction = self.reader.instruction(pc);
+        self.quickened_size(instruction).unwrap_or(instruction.size())
     }
 
     /// The length of an instruction that dex2oat once wrote in place of a standard one.

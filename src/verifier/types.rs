@@ -9,6 +9,7 @@ use foldhash::fast::RandomState;
 use indexmap::IndexSet;
 
 use super::reg_type::{RegType, UnresolvedName, kinds};
+use super::screen::Pools;
 use crate::dex::{DexFile, FieldIdx, MethodIdx, StringIdx, TypeIdx};
 use crate::java::{AccessFlags, Descriptor, Mutf8};
 use crate::linker::{Answer, DexCache, Linker, MemberName, Miss};
@@ -92,10 +93,13 @@ pub(super) struct UnresolvedMerge {
 /// What a type index stands for. Nearly every instruction asks, so it is kept ready to use.
 #[derive(Clone, Copy)]
 pub(super) struct Declared {
-    reg_type: RegType,
+    pub reg_type: RegType,
     levels: Levels,
     /// Whether any class may name it: see [`Types::is_usable`].
-    is_usable_by_all: bool,
+    pub is_usable_by_all: bool,
+    pub is_interface: bool,
+    /// Whether the class is abstract and final, and so can have no instance.
+    pub is_empty: bool,
 }
 
 /// What the verifier keeps for one dex file.
@@ -105,12 +109,14 @@ pub(super) struct Known {
     /// The names `<init>` and `<clinit>`.
     pub init: Option<StringIdx>,
     pub clinit: Option<StringIdx>,
+    pub pools: Pools,
 }
 
 impl Known {
     pub fn new(dex: &DexFile) -> Self {
         let [init, clinit] = ["<init>", "<clinit>"].map(|name| dex.find_string(Mutf8(name.as_bytes())));
-        Self { declared: (0..dex.header().type_ids.size).map(|_| OnceLock::new()).collect(), init, clinit }
+        let declared = (0..dex.header().type_ids.size).map(|_| OnceLock::new()).collect();
+        Self { declared, init, clinit, pools: Pools::new(dex) }
     }
 }
 
@@ -167,18 +173,18 @@ impl<'l, 'a> Types<'l, 'a> {
     /// The type of a variable that is declared with `index`. `void` is a conflict.
     #[inline(always)]
     pub fn declared(&mut self, index: TypeIdx) -> RegType {
-        self.named(index).0
+        self.named(index).reg_type
     }
 
-    /// The same, and whether an instruction of any class could name it without fail.
+    /// The same, with what an instruction that names it needs to know.
     #[inline(always)]
-    pub fn named(&mut self, index: TypeIdx) -> (RegType, bool) {
+    pub fn named(&mut self, index: TypeIdx) -> Declared {
         let declared = match self.known.declared.get(index.0 as usize).and_then(OnceLock::get) {
             Some(&declared) => declared,
             None => self.declare(index),
         };
         self.levels &= declared.levels;
-        (declared.reg_type, declared.is_usable_by_all)
+        declared
     }
 
     #[cold]
@@ -187,7 +193,10 @@ impl<'l, 'a> Types<'l, 'a> {
         let is_open =
             |class: ClassId| self.linker.class(class.element()).flags.is_public() && self.is_usable(class);
         let is_usable_by_all = result.is_ok_and(|class| !class.is_primitive() && is_open(class));
-        let declared = Declared { reg_type: type_of(index, result), levels, is_usable_by_all };
+        let is_interface = result.is_ok_and(|class| self.is_interface(class));
+        let is_empty = result.is_ok_and(|class| self.is_empty(class));
+        let declared =
+            Declared { reg_type: type_of(index, result), levels, is_usable_by_all, is_interface, is_empty };
         if result == Err(Miss::Limit) {
             self.past_limit = Some(index);
         } else if let Some(slot) = self.known.declared.get(index.0 as usize) {
@@ -201,20 +210,9 @@ impl<'l, 'a> Types<'l, 'a> {
         type_of(index, self.cache.class(index).result)
     }
 
-    /// A member's type, `index`, as the loader of its declaring class sees it.
-    #[inline(always)]
-    pub fn member_type(&mut self, member: Lookup, index: TypeIdx) -> RegType {
-        let ours = self.declared(index);
-        match member.found() {
-            Some(member) if ours.is(kinds::OBJECT) && member.class != self.class => {
-                self.as_seen_from(member.class, index, ours)
-            }
-            _ => ours,
-        }
-    }
-
+    /// The type `index`, which is `ours` here, as the loader of `declaring` sees it.
     #[inline]
-    fn as_seen_from(&mut self, declaring: ClassId, index: TypeIdx, ours: RegType) -> RegType {
+    pub fn as_seen_from(&mut self, declaring: ClassId, index: TypeIdx, ours: RegType) -> RegType {
         let loaders = self.linker.loaders;
         let theirs = loaders.loader_of(declaring);
         if theirs == self.cache.loader || ours.class().is_some_and(|class| loaders.loader_of(class) == theirs)
@@ -267,12 +265,17 @@ impl<'l, 'a> Types<'l, 'a> {
         self.linker.can_access_member(self.class, member.class, member.flags)
     }
 
-    /// Whether an instruction may name the class. One that is abstract and final can have no instance.
+    /// Whether an instruction may name the class.
     #[inline]
     pub fn is_usable(&self, class: ClassId) -> bool {
-        let flags = self.linker.class(class.element()).flags;
-        let is_empty = flags.is_abstract() && flags.is_final() && !class.is_array();
-        !is_empty && (flags.is_public() || self.linker.can_access(self.class, class))
+        !self.is_empty(class) && self.linker.can_access(self.class, class)
+    }
+
+    #[inline]
+    fn is_empty(&self, class: ClassId) -> bool {
+        !class.is_array()
+            && !class.is_primitive()
+            && self.linker.class(class).flags.contains(AccessFlags::ABSTRACT | AccessFlags::FINAL)
     }
 
     pub fn is_instantiable(&self, class: ClassId) -> bool {

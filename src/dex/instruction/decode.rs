@@ -4,14 +4,14 @@ use super::format::Bits;
 use super::{Format, Op, Opcode, PayloadKind};
 use crate::dex::{CodeItem, FieldIdx, MethodIdx, ProtoIdx, StringIdx, TypeIdx};
 
-/// One instruction. Its operands are extracted on demand; one that it lacks reads as 0.
+/// One instruction. Its operands are extracted on demand; a register that it lacks reads as 0.
 ///
 /// It fits two machine registers, which is what keeps loops over code fast.
 #[derive(Clone, Copy, Debug)]
 pub struct Instruction {
     pub opcode: Opcode,
     /// The first four code units, of which the later ones may belong to the next instruction.
-    bits: u64,
+    pub bits: u64,
     /// The fifth, which only `const-wide` has.
     fifth: u16,
     pub pc: u32,
@@ -67,7 +67,7 @@ impl Instruction {
 
     #[inline]
     fn unsigned(self, field: Bits) -> u32 {
-        (self.bits >> field.shift) as u32 & field.mask
+        (self.bits >> field.shift) as u32 & u32::from(field.mask)
     }
 
     #[inline]
@@ -94,7 +94,7 @@ impl Instruction {
     /// The index into the table that `opcode.index_kind` names.
     #[inline]
     pub fn index(self) -> u32 {
-        self.unsigned(self.opcode.layout.operand)
+        if self.opcode.format == Format::F31c { (self.bits >> 16) as u32 } else { self.unit(1).into() }
     }
 
     #[inline]
@@ -160,19 +160,6 @@ impl Instruction {
                 is_range: false,
             }
         }
-    }
-
-    /// Whether every register that it names is surely below `count`. It is quick, and errs towards false.
-    #[inline]
-    pub fn has_registers_below(self, count: u32) -> bool {
-        let [a, b, c] = self.opcode.register_words.map(u32::from);
-        let operands_end = (self.a() + a).max(self.b() + b).max(self.c() + c);
-        // A list's five nibbles, a byte each, are raised so that one which is too high carries.
-        let nibbles = self.bits & 0x0f0f_0000_0f00 | self.bits << 12 & 0x0f0f_0000_0000_0000;
-        let carries =
-            (nibbles + u64::from(16 - count.min(16)) * 0x0101_0101_0101_0101) & 0x1010_1010_1010_1010;
-        let format = self.opcode.format;
-        (operands_end <= count) & !format.is_range() & (!format.has_arguments() | (carries == 0))
     }
 
     /// Which payload this `nop` really is, if any.

@@ -13,15 +13,16 @@ pub enum Format {
 
 /// A run of bits in an instruction's first four code units.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Bits {
+pub struct Bits {
     pub shift: u8,
     pub width: u8,
-    pub mask: u32,
+    /// Enough for a register.
+    pub mask: u16,
 }
 
 /// Where a format keeps its operands. With these as data, decoding takes no branch.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Layout {
+pub struct Layout {
     pub units: u8,
     pub registers: [Bits; 3],
     /// The index, literal or branch offset.
@@ -29,7 +30,7 @@ pub(super) struct Layout {
 }
 
 const fn bits(shift: u8, width: u8) -> Bits {
-    Bits { shift, width, mask: !(!0u64 << width) as u32 }
+    Bits { shift, width, mask: !(!0u64 << width) as u16 }
 }
 
 impl Format {

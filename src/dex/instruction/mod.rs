@@ -13,7 +13,7 @@ mod table;
 pub use decode::{Arguments, Instruction};
 pub use format::Format;
 pub use op::{BinaryOp, Condition, IndexKind, InvokeKind, Op, Primitive, Slot, UnaryOp, ValueKind};
-pub use opcode::Opcode;
+pub use opcode::{Opcode, Row};
 pub use payload::{ArrayData, PayloadKind};
 
 #[cfg(test)]
@@ -62,13 +62,7 @@ mod tests {
         #![proptest_config(ProptestConfig::with_cases(4000))]
 
         #[test]
-        fn the_quick_register_test_never_passes_a_bad_register(units: [u16; 5], count in 0u32..20) {
-            let instruction = with_code(&units, |code| code.instruction(0));
-            let operands = [instruction.a(), instruction.b(), instruction.c()].into_iter().zip(instruction.opcode.register_words);
-            let listed = if instruction.opcode.format.has_arguments() { Arguments::LIST_CAPACITY as usize } else { 0 };
-            let arguments = instruction.arguments().iter().take(listed).map(|register| (register, 1));
-            let fits = operands.chain(arguments).all(|(register, words)| register + u32::from(words) <= count);
-            prop_assert!(fits || !instruction.has_registers_below(count));
+        fn any_units_disassemble(units: [u16; 5]) {
             prop_assert!(!text(&units).is_empty());
         }
     }

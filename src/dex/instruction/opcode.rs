@@ -46,7 +46,7 @@ pub struct Row {
     /// Whether it branches or refers to a payload.
     pub has_target: bool,
     pub can_throw: bool,
-    pub(super) layout: Layout,
+    pub layout: Layout,
 }
 
 impl Row {

@@ -67,17 +67,19 @@ impl<'a> Runtime<'a> {
                 answer => answer.unwrap_or_else(|| from(own)),
             }
         };
-        let batches = definitions.par_chunks(BATCH).map(|batch| {
+        // A few classes cost a thousand times the rest, so no batch may be tied to a thread in advance.
+        let batches = definitions.par_chunks(BATCH).with_max_len(1).map(|batch| {
             let judged = batch.iter().map(|&class| Ok((class, judge(&verifier, load(class))?))).collect();
             progress(done.fetch_add(batch.len(), Relaxed) + batch.len(), definitions.len());
             judged
         });
         let batches: Vec<Vec<_>> = batches.collect::<Result<_, Error>>()?;
-        let mut is_listed = vec![false; loaders.id_count()];
-        let judged = batches.into_iter().flatten().filter(|(class, judgement)| {
+        let (mut is_listed, mut judged) =
+            (vec![false; loaders.id_count()], Vec::with_capacity(definitions.len()));
+        judged.extend(batches.into_iter().flatten().filter(|(class, judgement)| {
             !std::mem::replace(&mut is_listed[definition(judgement).unwrap_or(*class).index()], true)
-        });
-        Ok(Verification { runtime: self, judged: judged.collect() })
+        }));
+        Ok(Verification { runtime: self, judged })
     }
 }
 

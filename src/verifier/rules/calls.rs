@@ -4,6 +4,7 @@ use super::method_lookup::Callee;
 use super::operands::CONSTRUCTED;
 use crate::dex::instruction::{Instruction, InvokeKind};
 use crate::dex::{MethodId, TypeList};
+use crate::platform::verifying;
 use crate::verifier::fault::{Checked, reject, reject_register};
 use crate::verifier::method::{MethodVerifier, SoftFailures};
 use crate::verifier::reg_type::{Kind, RegType, kinds};
@@ -27,11 +28,12 @@ impl MethodVerifier<'_, '_> {
     fn check_call(&mut self, instruction: Instruction, id: MethodId, kind: InvokeKind) -> Checked {
         let proto = self.dex.proto(id.proto);
         let mut callee = self.find_callee(instruction.method_index(), id, kind)?;
-        if kind == InvokeKind::Super && !self.is_valid_super_call(callee) {
-            // This is the one failed call whose arguments ART does not look at.
+        let is_bad_super_call = kind == InvokeKind::Super && !self.is_valid_super_call(callee);
+        if is_bad_super_call {
             self.fail_softly(SoftFailures::LINKING);
             callee.lookup = Lookup::Absent;
-        } else {
+        }
+        if !is_bad_super_call || self.types.device_has(verifying::BAD_SUPER_CALLS_HAVE_ARGUMENTS_CHECKED) {
             self.check_outs(instruction)?;
             if kind != InvokeKind::Static {
                 self.check_receiver(instruction, callee, kind == InvokeKind::Interface)?;
@@ -41,7 +43,7 @@ impl MethodVerifier<'_, '_> {
         // Only some kinds of call look the result's class up through the callee's loader.
         let result = match kind {
             InvokeKind::Static | InvokeKind::Interface => self.types.declared(proto.return_type),
-            _ => self.types.member_type(callee.lookup, proto.return_type),
+            _ => self.member_type(callee.lookup, proto.return_type),
         };
         self.set_result(instruction, result);
         Ok(())

@@ -149,7 +149,7 @@ impl MethodVerifier<'_, '_> {
 
     #[inline(always)]
     fn get(&mut self, instruction: Instruction, field: Field, slot: Slot) -> Checked {
-        let field_type = self.types.member_type(field.lookup, field.field_type);
+        let field_type = self.member_type(field.lookup, field.field_type);
         if !field_type.fits(slot) {
             return self.wrong_opcode(field, field_type, slot, "get");
         }
@@ -170,7 +170,7 @@ impl MethodVerifier<'_, '_> {
         if may_be_foreign_final {
             self.fail_softly(SoftFailures::LINKING);
         }
-        let field_type = self.types.member_type(field.lookup, field.field_type);
+        let field_type = self.member_type(field.lookup, field.field_type);
         match slot {
             Slot::Object if field_type.fits(slot) => self.expect(instruction.a(), field_type),
             Slot::Object => self.wrong_opcode(field, field_type, slot, "put"),

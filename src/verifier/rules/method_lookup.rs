@@ -4,8 +4,8 @@ use crate::dex::instruction::InvokeKind;
 use crate::dex::{MethodId, MethodIdx};
 use crate::verifier::fault::{Checked, reject};
 use crate::verifier::method::{MethodVerifier, SoftFailures};
-use crate::verifier::reg_type::RegType;
-use crate::verifier::types::{Lookup, Member};
+use crate::verifier::reg_type::{RegType, kinds};
+use crate::verifier::types::{Declared, Lookup, Member};
 
 /// The first dex version whose interfaces may have private methods.
 const DEFAULT_METHODS_VERSION: u32 = 37;
@@ -28,15 +28,16 @@ impl MethodVerifier<'_, '_> {
         id: MethodId,
         kind: InvokeKind,
     ) -> Checked<Callee> {
-        let named_class = self.named_type(id.class)?;
+        let Declared { reg_type: named_class, is_interface, .. } = self.named(id.class)?;
         let callee = Callee { index, named_class, lookup: self.types.method(index, named_class) };
-        let Some(named) = named_class.class() else { return Ok(callee) };
+        if !named_class.is(kinds::CLASS) {
+            return Ok(callee);
+        }
         let Some(found) = callee.lookup.found() else {
             self.fail_softly(SoftFailures::LINKING);
             return Ok(callee);
         };
         self.check_constructor_call(index, found, kind == InvokeKind::Direct)?;
-        let is_interface = self.types.is_interface(named);
         let suits_class = match kind {
             InvokeKind::Virtual => !is_interface,
             InvokeKind::Direct => {

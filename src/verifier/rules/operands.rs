@@ -6,6 +6,7 @@ use crate::platform::verifying;
 use crate::verifier::fault::{Checked, reject, reject_register};
 use crate::verifier::method::{MethodVerifier, SoftFailures};
 use crate::verifier::reg_type::{Kind, RegType, kinds};
+use crate::verifier::types::{Declared, Lookup};
 
 /// What is needed where an uninitialized object will not do.
 pub(super) const CONSTRUCTED: &str = "a constructed object";
@@ -19,11 +20,16 @@ impl MethodVerifier<'_, '_> {
             return self.not_assignable(register, needed);
         }
         if needed.is(kinds::LOW_HALF) && !held.pairs_with(self.line.get(register + 1)) {
-            let (low, high) = (self.show(held), self.show(self.line.get(register + 1)));
-            let needed = "the upper half of the value in the register before it";
-            reject_register!(self, register + 1, needed, "wide register v{register} has type {low}/{high}");
+            return self.broken_pair(register);
         }
         Ok(())
+    }
+
+    #[cold]
+    fn broken_pair(&self, register: u32) -> Checked {
+        let (low, high) = (self.show(self.line.get(register)), self.show(self.line.get(register + 1)));
+        let needed = "the upper half of the value in the register before it";
+        reject_register!(self, register + 1, needed, "wide register v{register} has type {low}/{high}")
     }
 
     #[cold]
@@ -77,12 +83,33 @@ impl MethodVerifier<'_, '_> {
 
     /// ART's `ResolveClass`, for a type that an instruction names: using it may fail softly.
     #[inline(always)]
-    pub(super) fn named_type(&mut self, index: TypeIdx) -> Checked<RegType> {
-        let (named, is_usable_by_all) = self.types.named(index);
-        if !is_usable_by_all && named != RegType::of_class(self.types.class) {
-            self.check_named_type(index, named)?;
+    pub(super) fn named(&mut self, index: TypeIdx) -> Checked<Declared> {
+        let named = self.types.named(index);
+        if !named.is_usable_by_all && named.reg_type != RegType::of_class(self.types.class) {
+            self.check_named_type(index, named.reg_type)?;
         }
         Ok(named)
+    }
+
+    #[inline(always)]
+    pub(super) fn named_type(&mut self, index: TypeIdx) -> Checked<RegType> {
+        Ok(self.named(index)?.reg_type)
+    }
+
+    /// The type, `index`, of a field or of a method's result. If the member is found, its own loader decides.
+    #[inline(always)]
+    pub(super) fn member_type(&mut self, member: Lookup, index: TypeIdx) -> RegType {
+        let ours = self.types.named(index);
+        let Some(member) = member.found().filter(|_| ours.reg_type.is(kinds::OBJECT)) else {
+            return ours.reg_type;
+        };
+        if ours.is_empty {
+            self.fail_softly(SoftFailures::LINKING);
+        }
+        if member.class == self.types.class {
+            return ours.reg_type;
+        }
+        self.types.as_seen_from(member.class, index, ours.reg_type)
     }
 
     fn check_named_type(&mut self, index: TypeIdx, named: RegType) -> Checked {

@@ -19,12 +19,13 @@ impl MethodVerifier<'_, '_> {
     }
 
     /// What every return checks. Gives the declared type, which for `void` is a conflict.
+    #[inline(always)]
     fn leave(&mut self) -> Checked<RegType> {
         self.check_constructor_return()?;
         if self.line.status.locks.depth() > 0 {
             self.soft_failures |= SoftFailures::LOCKING;
         }
-        Ok(self.types.declared(self.proto().return_type))
+        Ok(self.types.declared(self.return_type))
     }
 
     pub(super) fn return_void(&mut self) -> Checked {

@@ -1,0 +1,4 @@
+# Another.
+.class public Lp/Right;
+.super Lp/Base;
+.implements Lp/Face;
