@@ -8,7 +8,7 @@ use std::sync::OnceLock;
 use foldhash::fast::RandomState;
 use indexmap::IndexSet;
 
-use super::reg_type::{RegType, UnresolvedName, kinds};
+use super::reg_type::{RegType, UnresolvedName};
 use super::screen::Pools;
 use crate::dex::{DexFile, FieldIdx, MethodIdx, StringIdx, TypeIdx};
 use crate::java::{AccessFlags, Descriptor, Mutf8};

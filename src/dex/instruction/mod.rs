@@ -21,7 +21,6 @@ mod tests {
     use bytes::Bytes;
     use proptest::prelude::*;
 
-    use super::*;
     use crate::dex::{CodeItem, DexFile};
 
     fn with_code<T>(units: &[u16], look: impl FnOnce(CodeItem<'_>) -> T) -> T {
