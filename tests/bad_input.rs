@@ -25,7 +25,7 @@ const LISTING: [&str; 6] = [
 const LOADING: [&str; 3] = ["find-class APP p.C0", "cast APP p.C0 java.lang.Object", "resolve APP p.C0"];
 
 /// The commands that verify it too.
-const VERIFYING: [&str; 3] = ["verify APP p.C0", "verify APP", "check APP"];
+const VERIFYING: [&str; 4] = ["verify APP p.C0", "init APP p.C0", "verify APP", "check APP"];
 
 const EVERY_COMMAND: &[&[&str]] = &[&LISTING, &LOADING, &VERIFYING];
 
@@ -130,6 +130,47 @@ fn stacked_diamonds_are_walked_once_and_too_many_interfaces_are_refused() {
     // 4^60 paths lead to the top.
     each_says(&diamonds(60, 4), "app.apk", &[&LOADING, &VERIFYING], 0, &[]);
     each_says(&diamonds(1, 20_000), "app.apk", &[&LOADING, &VERIFYING], 2, &["interfaces", OUR_LIMIT]);
+}
+
+#[test]
+fn what_is_within_the_limits_for_one_class_is_refused_for_thousands() {
+    let heirs = |model: Class| (0..4000).map(move |at| Class { name: format!("p.C{at}"), ..model.clone() });
+    let names = Vec::from_iter((0..16_000).map(|at| format!("p.I{at}")));
+    let wide = Class { interfaces: names.clone(), ..class("p.Wide").flags(INTERFACE) };
+    let interfaces = names.iter().map(|name| class(name).flags(INTERFACE)).chain([wide]);
+    let classes = Vec::from_iter(interfaces.chain(heirs(class("").implements("p.Wide"))));
+    let long_cause = Vec::from_iter(heirs(class("").extends(&"x".repeat(40_000))));
+    for scratch in [multidex(&classes), multidex(&long_cause)] {
+        assert_ne!(scratch.run("find-class app.apk p.C0").status, 2);
+        scratch.run("verify app.apk").says(2, &["too many classes", OUR_LIMIT]);
+    }
+}
+
+#[test]
+fn millions_of_methods_without_a_body_are_not_listed() {
+    let wide = (0..2000).fold(class("p.Wide").flags(INTERFACE), |it, at| it.method(&format!("m{at}"), 0x401));
+    let heirs = (0..2000).map(|at| class(&format!("p.C{at}")).implements("p.Wide"));
+    let scratch = multidex(&Vec::from_iter([wide].into_iter().chain(heirs)));
+    scratch.run("check app.apk --api 34").says(2, &["inherit thousands of methods", OUR_LIMIT]);
+}
+
+#[test]
+fn a_long_name_in_thousands_of_instructions_is_not_spelled_out() {
+    // `const-class v0`, of the type that sorts first.
+    let code = [[0x001c, 0].repeat(2000), vec![RETURN_VOID]].concat();
+    let classes = [class(&format!("A{}", "x".repeat(100_000))), class("p.C0").initializer(1, &code)];
+    let scratch = Scratch::new().dex("app.dex", &classes);
+    scratch.run("verify app.dex").says(0, &[]);
+    each_says(&scratch, "app.dex", &[&["resolve APP p.C0", "check APP"]], 2, &["spelled out", OUR_LIMIT]);
+}
+
+#[test]
+fn an_initializer_that_never_ends_gets_cannot_tell() {
+    // A `nop`, and a `goto` back to it.
+    let scratch = Scratch::new().dex("app.dex", &[class("p.C0").initializer(0, &[0, 0xff28]), class("p.D")]);
+    scratch.run("init app.dex p.C0").says(3, &["steps"]);
+    assert_eq!(scratch.run("init app.dex p.C0 p.D --format json").records()[1]["ok"], true);
+    scratch.run("check app.dex").says(0, &[]);
 }
 
 #[test]

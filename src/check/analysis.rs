@@ -45,7 +45,7 @@ impl<'p, 'a> Analysis<'p, 'a> {
     pub fn new(program: &'p mut Program<'a>, loading: Loading) -> Result<Self, Error> {
         let (hierarchy, resources) =
             rayon::join(|| Hierarchy::new(program, &loading), || Resources::read(program));
-        let resources = resources?;
+        let (hierarchy, resources) = (hierarchy?, resources?);
         let (code, guards) = read_code((program, &loading, &resources), &hierarchy)?;
         drop(program.take_older_releases());
         let entries = Entries::new(program, &loading, &resources);

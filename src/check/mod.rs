@@ -81,6 +81,7 @@ fn check_pass(pass: &Pass, devices: &Devices<'_>) -> Result<(Vec<Finding>, Count
     if program.loaders().is_jvm() {
         return Err(Error::Usage("check reads dex code, and a loader of type jvm has class files".into()));
     }
+    program.check_expansion()?;
     let loading = Loading::new(&program)?;
     let mut suspects = rules::verify_error::check(&mut program, &loading)?;
     let analysis = Analysis::new(&mut program, loading)?;

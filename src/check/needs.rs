@@ -61,6 +61,7 @@ pub fn host_needs(target: &Target) -> Result<HostNeeds, Error> {
     let (mut guests, mut needs) = (IndexSet::new(), BTreeMap::new());
     for pass in passes::open(target, &device, Levels::only(device.api))? {
         let program = Program::new(&pass);
+        program.check_expansion()?;
         let release = program.release(device.api);
         for unit in program.units.iter().filter(|unit| is_guest(&program, unit)) {
             guests.insert(unit.path().to_owned());

@@ -8,6 +8,7 @@ use std::sync::OnceLock;
 use rayon::prelude::*;
 
 use super::passes::{self, Pass};
+use crate::Error;
 use crate::boot::table;
 use crate::dex::{ClassDef, ClassDefIdx, CodeItem, DexFile, EncodedMethod};
 use crate::java::{AccessFlags, Descriptor};
@@ -111,6 +112,13 @@ impl<'a> Program<'a> {
         first_members.push((MethodNo(methods.len() as u32), FieldNo(fields)));
         let releases = (0..=Api::NEWEST.level()).map(|_| OnceLock::new()).collect();
         Self { pass, units, first_members, methods, releases }
+    }
+
+    /// Refuses code whose findings could dwarf it, naming the first such file.
+    pub fn check_expansion(&self) -> Result<(), Error> {
+        let refusal =
+            self.units.par_iter().find_map_first(|unit| unit.dex.check_expansion(unit.location()).err());
+        refusal.map_or(Ok(()), Err)
     }
 
     /// The releases that are being checked.

@@ -6,6 +6,7 @@ use serde::Serialize;
 
 use super::{Explainer, Hint, names};
 use crate::java::MethodDescriptor;
+use crate::limits::classes::{NEAREST_COMPARED, NEAREST_MEMBERS, SUGGESTED_NAME};
 use crate::linker::{ClassId, Linker, MemberName};
 
 /// A member that exists, split around the part in which it differs from the one that was wanted.
@@ -25,17 +26,17 @@ pub struct NearestMember {
 pub fn nearest_member(linker: &Linker<'_>, class: ClassId, wanted: MemberName<'_>) -> Option<NearestMember> {
     let holders = linker.superclasses(class).chain(linker.class(class).interfaces.iter().copied());
     let members = holders.flat_map(|holder| {
-        let names: Vec<_> = match wanted.is_field() {
-            true => linker.fields(holder).map(|field| linker.field_name(field)).collect(),
-            false => linker.methods(holder).map(|method| linker.method_name(method)).collect(),
-        };
+        let fields = wanted.is_field().then(|| linker.fields(holder).map(|field| linker.field_name(field)));
+        let methods = (!wanted.is_field()).then(|| linker.methods(holder).map(|it| linker.method_name(it)));
+        let names = fields.into_iter().flatten().chain(methods.into_iter().flatten());
         // A constructor is of use only in its own class.
-        names
-            .into_iter()
-            .filter(move |name| holder == class || name.name != "<init>")
-            .map(move |name| (holder, name))
+        names.filter(move |name| holder == class || name.name != "<init>").map(move |name| (holder, name))
     });
+    let own_letters = letters(wanted);
     let (_, holder, found) = members
+        .take(NEAREST_MEMBERS)
+        .filter(|&(_, name)| may_be_near(wanted, own_letters, name))
+        .take(NEAREST_COMPARED)
         .filter_map(|(holder, name)| Some((distance(wanted, name)?, holder, name)))
         .min_by_key(|it| it.0)?;
     let owner = names::class(linker.loaders, holder);
@@ -74,6 +75,25 @@ fn odd_parameters(printed: &str, found: MemberName<'_>, wanted: MemberName<'_>) 
     (before + after > 0 && printed.get(odd.clone()).is_some_and(|part| !part.is_empty())).then_some(odd)
 }
 
+/// A quick test, which few but the overloads and the true slips pass.
+fn may_be_near(wanted: MemberName<'_>, own_letters: u64, found: MemberName<'_>) -> bool {
+    let (length, allowed) = (wanted.name.0.len(), allowed_edits(wanted));
+    wanted.name == found.name
+        || length <= SUGGESTED_NAME
+            && length.abs_diff(found.name.0.len()) <= allowed
+            && (own_letters ^ letters(found)).count_ones() as usize <= 2 * allowed
+            && wanted.signature.matches(found.signature)
+}
+
+fn allowed_edits(wanted: MemberName<'_>) -> usize {
+    (wanted.name.0.len() / 4).min(3)
+}
+
+/// Which letters a name has an odd number of. One edit changes at most two of them.
+fn letters(member: MemberName<'_>) -> u64 {
+    member.name.0.iter().fold(0, |odd, byte| odd ^ 1 << (byte.to_ascii_lowercase() % 64))
+}
+
 /// `None` for a member that is not alike enough to mention, or is the wanted one.
 fn distance(wanted: MemberName<'_>, found: MemberName<'_>) -> Option<usize> {
     /// Any overload is nearer than any other name.
@@ -82,15 +102,9 @@ fn distance(wanted: MemberName<'_>, found: MemberName<'_>) -> Option<usize> {
         let types = |name: MemberName<'_>| name.signature.types().map(|it| it.to_buf()).collect::<Vec<_>>();
         return Some(strsim::generic_levenshtein(&types(wanted), &types(found))).filter(|&edits| edits > 0);
     }
-    let allowed = (wanted.name.0.len() / 4).min(3);
-    if wanted.name.0.len().abs_diff(found.name.0.len()) > allowed
-        || !wanted.signature.matches(found.signature)
-    {
-        return None;
-    }
     let edits =
         strsim::osa_distance(&wanted.name.to_str().to_lowercase(), &found.name.to_str().to_lowercase());
-    (edits <= allowed).then_some(RENAMED + edits)
+    (edits <= allowed_edits(wanted)).then_some(RENAMED + edits)
 }
 
 impl Explainer<'_> {

@@ -1,4 +1,10 @@
-//! Bounds on the analyses of `check`. Passing one never hides a finding, and is no error.
+//! Bounds on the analyses of `check`. Passing one never hides a finding, and only the first is an error.
+
+/// How many inherited methods, counted for each class that inherits them, are looked up at least.
+pub const INHERITED_METHODS: usize = 1 << 24;
+
+/// How many more for each method of the app. A method that is found to lack a body counts as this many.
+pub const INHERITED_PER_METHOD: usize = 64;
 
 /// Registers that the search for guards may touch, for each code unit of a method. Past that, nothing
 /// in the method counts as guarded, nor as sure to run. Real methods stay below 500.

@@ -23,3 +23,16 @@ pub const SUGGESTED_NAME: usize = 2048;
 
 /// How long a list of names on standard input may be. The largest apps' come to 30 MB.
 pub const NAME_LIST_BYTES: u64 = 256 << 20;
+
+/// The work that one process may spend on what is out of the ordinary: long lists of interfaces, and
+/// failures with long names or deep causes. It is counted in the bytes that these take.
+pub const UNUSUAL_WORK: usize = 1 << 27;
+
+/// Up to this much work on one class is ordinary, and is not counted.
+pub const ORDINARY_WORK: usize = 4096;
+
+/// How many members of a class and its supertypes are looked at for the nearest to a missing one.
+pub const NEAREST_MEMBERS: usize = 4096;
+
+/// How many of those are compared in full, once they look alike.
+pub const NEAREST_COMPARED: usize = 64;

@@ -37,6 +37,7 @@ mod tests;
 mod trail;
 
 use std::sync::OnceLock;
+use std::sync::atomic::AtomicUsize;
 
 pub use class::{Class, Definition};
 pub use dex_cache::DexCache;
@@ -86,6 +87,8 @@ pub struct Linker<'a> {
     api: Api,
     /// Whether the runtime can search each loader without calling Java.
     walkable: Box<[bool]>,
+    /// How much of [`UNUSUAL_WORK`](crate::limits::classes::UNUSUAL_WORK) has been spent.
+    unusual_work: AtomicUsize,
     /// By [`ClassId::index`].
     classes: LazyTable<Class<'a>>,
     generated: OnceLock<Generated<'a>>,
@@ -116,6 +119,7 @@ impl<'a> Linker<'a> {
             loaders,
             api,
             walkable: delegation::walkable_loaders(loaders, api),
+            unusual_work: AtomicUsize::new(0),
             classes: LazyTable::new(loaders.id_count()),
             generated: OnceLock::new(),
             dex_tables: loaders.sources().iter().map(|_| OnceLock::new()).collect(),

@@ -1,6 +1,7 @@
 //! Loads the supertypes of a class that is being defined.
 
 use std::sync::Arc;
+use std::sync::atomic::Ordering::Relaxed;
 
 use foldhash::HashSet;
 use smallvec::SmallVec;
@@ -9,8 +10,12 @@ use super::define::too_deep;
 use super::lookup::Lookup;
 use super::{Cause, Class, ClassId, Event, Failure, LinkFault};
 use crate::java::Descriptor;
-use crate::limits::classes::{HIERARCHY_DEPTH, INTERFACES};
+use crate::limits::classes::{HIERARCHY_DEPTH, INTERFACES, ORDINARY_WORK, UNUSUAL_WORK};
 use crate::loader::LoaderId;
+
+/// About the bytes that one interface in a table takes, and one link in a chain of causes.
+const INTERFACE_WORK: usize = 4;
+const CAUSE_WORK: usize = 128;
 
 /// The supertypes that a definition names.
 pub(super) struct Supertypes<'a> {
@@ -43,7 +48,8 @@ impl<'a> Lookup<'_, 'a> {
         descriptor: Descriptor<'_>,
         is_interface: bool,
     ) -> Result<ClassId, Failure> {
-        let supertype = self.load_supertype(id, class, descriptor, is_interface)?;
+        let supertype = self.load_supertype(id, class, descriptor, is_interface);
+        let supertype = supertype.map_err(|failure| self.paid_for(failure))?;
         let fault = if self.linker.breaks_pre_verification(id, supertype) {
             LinkFault::PreVerified(supertype)
         } else if self.linker.class_can_access(class, supertype) {
@@ -137,6 +143,9 @@ impl<'a> Lookup<'_, 'a> {
                 .direct_interfaces
                 .iter()
                 .flat_map(|id| self.linker.class(*id).interfaces.iter().chain([id]));
+            let inherited = |&id| self.linker.class(id).interfaces.len() + 1;
+            let count = class.interfaces.len() + class.direct_interfaces.iter().map(inherited).sum::<usize>();
+            self.spend(count.saturating_mul(INTERFACE_WORK))?;
             let mut seen = HashSet::default();
             class.interfaces =
                 class.interfaces.iter().chain(added).copied().filter(|&id| seen.insert(id)).collect();
@@ -146,6 +155,25 @@ impl<'a> Lookup<'_, 'a> {
                 "{} has more than {INTERFACES} interfaces",
                 class.descriptor.pretty()
             )));
+        }
+        Ok(())
+    }
+
+    /// Failures are not shared, so each class that is asked for pays for its whole chain of causes.
+    fn paid_for(&self, failure: Failure) -> Failure {
+        let work = |cause: &Cause| match cause {
+            Cause::Supertype { supertype, .. } => CAUSE_WORK + supertype.0.len(),
+            _ => CAUSE_WORK,
+        };
+        let outermost = failure.cause().filter(|_| self.defining.len() == 1);
+        outermost.and_then(|cause| self.spend(cause.chain().map(work).sum()).err()).unwrap_or(failure)
+    }
+
+    /// Counts work that a small file can ask for again with each of its classes.
+    fn spend(&self, work: usize) -> Result<(), Failure> {
+        if work > ORDINARY_WORK && self.linker.unusual_work.fetch_add(work, Relaxed) > UNUSUAL_WORK {
+            let what = "too many classes have thousands of interfaces, or fail with very long causes";
+            return Err(Failure::Limit(what.into()));
         }
         Ok(())
     }

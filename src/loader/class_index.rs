@@ -4,10 +4,11 @@ use std::hash::BuildHasher;
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicU32, Ordering};
 
+use foldhash::HashMap;
 use foldhash::fast::RandomState;
 use hashbrown::HashTable;
+use hashbrown::hash_table::Entry;
 use rayon::prelude::*;
-use smallvec::SmallVec;
 
 use super::{ClassId, ClassLoaders, ClassSource};
 use crate::dex::ClassDef;
@@ -25,7 +26,10 @@ pub(super) struct ClassIndex {
 
 struct Hashed {
     hasher: RandomState,
+    /// The first definition of each name.
     definitions: HashTable<Definition>,
+    /// For a definition, the next that has its name.
+    later: HashMap<ClassId, Definition>,
 }
 
 #[derive(Clone, Copy)]
@@ -58,10 +62,13 @@ impl ClassIndex {
         sources: &'a [ClassSource],
         descriptor: Descriptor<'a>,
     ) -> impl Iterator<Item = ClassId> + 'a {
-        let hits = self.hashed(sources).map(|hashed| hashed.find(sources, descriptor));
-        sources.iter().enumerate().filter_map(move |(position, source)| match &hits {
-            Some(hits) if source.dex().is_some() => {
-                hits.iter().find(|hit| hit.source as usize == position).map(|hit| hit.class)
+        let hashed = self.hashed(sources);
+        let mut next = hashed.and_then(|hashed| hashed.first(sources, descriptor));
+        sources.iter().enumerate().filter_map(move |(position, source)| match hashed {
+            Some(hashed) if source.dex().is_some() => {
+                let hit = next.filter(|hit| hit.source as usize == position)?;
+                next = hashed.later.get(&hit.class).copied();
+                Some(hit.class)
             }
             _ => source.find(descriptor),
         })
@@ -93,21 +100,36 @@ impl Hashed {
             false => sources.iter().enumerate().map(hash_names).collect(),
         };
         let mut definitions = HashTable::with_capacity(lists.iter().map(Vec::len).sum());
-        for definition in lists.into_iter().flatten() {
-            definitions.insert_unique(spread(definition.hash), definition, |other| spread(other.hash));
+        let mut later = HashMap::default();
+        for new in lists.into_iter().flatten().rev() {
+            let is_namesake =
+                |old: &Definition| old.hash == new.hash && old.descriptor(sources) == new.descriptor(sources);
+            match definitions.entry(spread(new.hash), is_namesake, |other| spread(other.hash)) {
+                Entry::Vacant(entry) => drop(entry.insert(new)),
+                Entry::Occupied(mut entry) => {
+                    let old = std::mem::replace(entry.get_mut(), new);
+                    // Of two definitions in one file, the second is never found.
+                    let next = if old.source == new.source { later.remove(&old.class) } else { Some(old) };
+                    later.extend(next.map(|next| (new.class, next)));
+                }
+            }
         }
-        Self { hasher, definitions }
+        Self { hasher, definitions, later }
     }
 
-    fn find(&self, sources: &[ClassSource], descriptor: Descriptor<'_>) -> SmallVec<[Definition; 2]> {
+    fn first(&self, sources: &[ClassSource], descriptor: Descriptor<'_>) -> Option<Definition> {
         if self.definitions.is_empty() {
-            return SmallVec::new();
+            return None;
         }
         let hash = self.hasher.hash_one(descriptor) as u32;
-        let matches = |found: &&Definition| {
-            found.hash == hash && sources[found.source as usize].descriptor(found.class) == descriptor
-        };
-        self.definitions.iter_hash(spread(hash)).filter(matches).copied().collect()
+        let matches = |found: &Definition| found.hash == hash && found.descriptor(sources) == descriptor;
+        self.definitions.find(spread(hash), matches).copied()
+    }
+}
+
+impl Definition {
+    fn descriptor(self, sources: &[ClassSource]) -> Descriptor<'_> {
+        sources[self.source as usize].descriptor(self.class)
     }
 }
 

@@ -79,6 +79,7 @@ impl<'a> Runtime<'a> {
             };
             return Ok(vec![ResolveRecord { outcome: Outcome::cannot_tell(reason), ..whole }]);
         };
+        self.linker.class(class).class_def().map_or(Ok(()), |it| it.check_expansion(&whole.class))?;
         let (history, explainer) = (&mut self.history, &self.explainer);
         let resolver =
             Resolver { cache, history, explainer, blank: &whole, has_soft_failures: OnceCell::new() };

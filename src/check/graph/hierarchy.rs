@@ -1,13 +1,17 @@
 //! What the class hierarchy implies: which methods answer a call, and which the platform calls.
 
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+
 use rayon::prelude::*;
 use smallvec::SmallVec;
 
 use super::{Link, Node};
+use crate::Error;
 use crate::boot::BootClassPath;
 use crate::check::loading::{Loading, LossReason};
 use crate::check::program::{ClassNo, MethodNo, Program, Release};
 use crate::java::AccessFlags;
+use crate::limits::check::{INHERITED_METHODS, INHERITED_PER_METHOD};
 use crate::linker::{Class, Method, ReferenceFault};
 use crate::loader::{ClassId, LoaderId};
 use crate::platform::{Api, Levels};
@@ -33,12 +37,20 @@ pub struct Unimplemented {
 }
 
 impl Hierarchy {
-    pub fn new(program: &Program<'_>, loading: &Loading) -> Self {
+    pub fn new(program: &Program<'_>, loading: &Loading) -> Result<Self, Error> {
+        let (work, allowed) =
+            (AtomicUsize::new(0), INHERITED_METHODS + INHERITED_PER_METHOD * program.method_count());
+        let is_allowed = || work.load(Relaxed) <= allowed;
         let add = |mut part: Self, class| {
-            if let Some(release) = program.newest_of(loading.levels(class)) {
+            if let Some(release) = program.newest_of(loading.levels(class)).filter(|_| is_allowed()) {
                 let (id, levels) = (program.id(release, class), loading.levels(class));
                 let linked = release.linker.class(id);
-                Subject { program, release, class, id, linked, levels, found: &mut part }.examine();
+                let mut subject =
+                    Subject { program, release, class, id, linked, levels, work: 0, found: &mut part };
+                subject.examine();
+                if subject.work > 0 {
+                    work.fetch_add(subject.work, Relaxed);
+                }
             }
             part
         };
@@ -47,6 +59,9 @@ impl Hierarchy {
             all.links.extend(part.links);
             all.callbacks.extend(part.callbacks);
             all.unimplemented.extend(part.unimplemented);
+        }
+        if !is_allowed() {
+            return Err(Error::Limit("too many classes inherit thousands of methods each".into()));
         }
         for link in &all.links {
             if let Node::Call(method) = program.node(link.from) {
@@ -59,7 +74,7 @@ impl Hierarchy {
             }
         }
         all.links.retain(|link| link.from != link.to);
-        all
+        Ok(all)
     }
 
     pub fn is_overridden(&self, method: MethodNo) -> bool {
@@ -75,6 +90,8 @@ struct Subject<'s, 'a> {
     id: ClassId,
     linked: &'s Class<'a>,
     levels: Levels,
+    /// Towards [`INHERITED_METHODS`].
+    work: usize,
     found: &'s mut Hierarchy,
 }
 
@@ -200,6 +217,8 @@ impl Subject<'_, '_> {
     fn dispatch(&mut self, method: Method) -> Option<Method> {
         let (program, linker) = (self.program, &self.release.linker);
         let newest = linker.dispatch(self.id, method);
+        self.work +=
+            if newest.result.is_ok() || !self.is_concrete(self.id) { 1 } else { INHERITED_PER_METHOD };
         let is_own = newest.result.is_ok_and(|body| body.class == self.id);
         let is_settled = newest.result.is_ok()
             && (self.levels - newest.levels).is_empty()
