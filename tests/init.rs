@@ -86,7 +86,8 @@ fn each_budget_stops_its_code_and_the_next_name_is_answered() {
         ("Doubling", "allocates"),
     ];
     for (class, reason) in cases {
-        let [stopped, next] = &init(&format!("budget.{class} life.Child"))[..] else { panic!() };
+        let run = dexload(&format!("init {APP} budget.{class} life.Child --format json"));
+        let [stopped, next] = &run.says(2, &["a limit of dexload"]).records()[..] else { panic!() };
         assert_eq!(stopped["ok"], Value::Null);
         assert!(stopped["reason"].as_str().unwrap().contains(reason), "{stopped}");
         assert_eq!(next["fields"]["doubled"]["value"], 6);

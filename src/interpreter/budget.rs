@@ -11,6 +11,8 @@ pub struct Budget {
     steps: Meter,
     bytes: Meter,
     depth: usize,
+    /// Whether the current name was stopped.
+    pub is_spent: bool,
 }
 
 #[derive(Default)]
@@ -37,6 +39,7 @@ impl Meter {
 
 impl Budget {
     pub fn renew(&mut self) {
+        self.is_spent = false;
         self.steps.renew(STEPS);
         self.bytes.renew(HEAP_BYTES);
     }
@@ -88,6 +91,7 @@ impl Interpreter<'_, '_> {
 
     #[cold]
     pub(super) fn exhausted(&mut self, what: impl FnOnce() -> String) -> Stop {
+        self.budget.is_spent = true;
         self.give_up(format!("{}, which is dexload's budget", what()));
         Stop::Exhausted
     }

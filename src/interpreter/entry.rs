@@ -74,6 +74,7 @@ impl Interpreter<'_, '_> {
             output: String::from_utf16_lossy(&trace.output),
             is_output_known: !trace.has_unknown_output,
             is_exact: trace.is_exact,
+            is_past_limit: self.budget.is_spent,
             assumed: trace.assumed.into_iter().collect(),
             fields,
             read_early: trace.read_early,

@@ -128,6 +128,8 @@ pub struct Run {
     pub is_output_known: bool,
     /// Whether the device initializes and prints just that, and code that was not run adds nothing.
     pub is_exact: bool,
+    /// Whether it was stopped for using up a budget.
+    pub is_past_limit: bool,
     /// The instructions that could not be run, and are taken not to throw.
     pub assumed: Vec<Site>,
     pub fields: Vec<StaticField>,

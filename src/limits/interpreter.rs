@@ -1,7 +1,7 @@
-//! The budgets of emulated code. Code that uses one up gets "cannot tell", and the next name is answered.
+//! The budgets of emulated code. Code that uses one up is refused, and the next name is answered.
 
 /// Instructions, and like work in the models, for one name.
-pub const STEPS: u64 = 20_000_000;
+pub const STEPS: u64 = 50_000_000;
 /// Bytes allocated for one name. Nothing is ever collected.
 pub const HEAP_BYTES: u64 = 128 << 20;
 

@@ -1,10 +1,10 @@
 //! `dexload init`.
 
-use crate::InitRecord;
 use crate::cli::args::{AppArgs, FormatArgs};
 use crate::cli::names;
 use crate::cli::output::Output;
 use crate::report;
+use crate::{Error, InitRecord};
 
 /// Run a class's static initializer: what it sets off, in which order, with which values
 #[derive(clap::Args)]
@@ -35,6 +35,9 @@ pub fn run(args: Args, output: &mut Output) -> anyhow::Result<()> {
     let names = names::read(&args.names)?;
     let mut write = |record: InitRecord<'_>| {
         output.answered(record.outcome.ok);
+        if record.past_limit {
+            output.fail(Error::Limit(format!("{} used up a budget of the interpreter", record.class)));
+        }
         output.record(&record, |text| report::init::render(text, &record))
     };
     runtime.initializing(|initializer| {

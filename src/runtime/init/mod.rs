@@ -91,6 +91,7 @@ impl<'a> Initializer<'_, 'a> {
             location: run.class.map(|class| Location::of(loaders, class)).unwrap_or_default(),
             initialized: run.initialized.iter().map(|&class| names::class(loaders, class)).collect(),
             exact: run.is_exact,
+            past_limit: run.is_past_limit,
             fields,
             returned: run.returned.as_ref().map(|value| self.value(value)),
             steps: self.steps(&run.steps),

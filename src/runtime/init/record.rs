@@ -33,6 +33,9 @@ pub struct InitRecord<'a> {
     pub partial_output: Option<String>,
     /// `false` if code that was not run may add to `initialized` and `output`, or come before them.
     pub exact: bool,
+    /// Whether the code was stopped for using up one of dexload's budgets.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub past_limit: bool,
     /// Each static field that the class declares.
     #[serde(serialize_with = "as_map")]
     pub fields: IndexMap<String, FieldRecord>,
