@@ -18,9 +18,8 @@ enum Source<'a> {
 /// A class's flags and superclass at one level.
 #[derive(Clone, Copy, Debug)]
 pub struct Header<'a> {
+    /// Where the table is unsure, the class may also be final or abstract.
     pub flags: AccessFlags,
-    /// If false, the class may also be final or abstract.
-    pub exact_flags: bool,
     /// If false, only the name is known: `flags` is a lenient guess and no parent is listed.
     pub known: bool,
     /// The nearest one that is listed.
@@ -109,7 +108,6 @@ impl<'a> Outline<'a> {
             self.rows(Section::Superclasses).rev().find(|row| alike.observe(api, row.facts.levels));
         Header {
             flags: sighted.unwrap_or(facts.flags),
-            exact_flags: facts.exact_flags || sighted.is_some(),
             known: facts.known,
             superclass: superclass.map(|row| Descriptor(row.descriptor)),
             alike,
@@ -191,11 +189,6 @@ impl OutlineMember<'_> {
     pub fn flags(&self, api: Api) -> (AccessFlags, Levels) {
         let (sighted, alike) = self.facts.sighted_flags(api);
         (sighted.unwrap_or(self.facts.flags), alike)
-    }
-
-    /// Whether `since` may be one level too early.
-    pub fn is_since_approximate(&self) -> bool {
-        self.facts.approximate
     }
 }
 

@@ -18,10 +18,10 @@ pub mod validate;
 mod value;
 
 pub use annotations::Annotation;
-pub use class_def::{ClassData, ClassDef, EncodedField, EncodedMethod};
+pub use class_def::{ClassDef, EncodedMethod};
 pub use code::{CodeItem, Handler, TryItem};
 pub use cursor::Cursor;
-pub use file::{DexFile, FieldId, MethodHandle, MethodId, Proto, TypeList};
+pub use file::{DexFile, MethodId, Proto, TypeList};
 pub use header::{Header, Section};
 pub use index::{
     CallSiteIdx, ClassDefIdx, FieldIdx, MethodHandleIdx, MethodIdx, NO_INDEX, ProtoIdx, StringIdx, TypeIdx,

@@ -125,7 +125,7 @@ fn read_mapping(mapping: &Mapping, source: &str) {
         mapping.source_file(source),
         mapping.source_field(class, "a", "I"),
     ]);
-    consume([mapping.is_synthesized(class), mapping.was_removed(source)]);
+    consume([mapping.was_removed(source)]);
     consume([mapping.source_descriptor(&format!("([L{class};)V")), mapping.obfuscated_descriptor(source)]);
     for name in ["a", "<init>"] {
         consume(mapping.source_method(class, name, "()V"));

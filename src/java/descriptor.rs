@@ -27,10 +27,6 @@ impl<'a> Descriptor<'a> {
         self.kind() == b'['
     }
 
-    pub fn is_reference(self) -> bool {
-        matches!(self.kind(), b'L' | b'[')
-    }
-
     /// Whether a value takes two registers.
     pub fn is_wide(self) -> bool {
         matches!(self.kind(), b'J' | b'D')

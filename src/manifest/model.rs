@@ -44,9 +44,7 @@ pub struct Manifest {
 #[derive(Clone, Debug)]
 pub struct Component {
     pub kind: ComponentKind,
-    /// The expanded `android:name`.
-    pub name: String,
-    /// The binary name that is loaded: `name`, or an alias's target.
+    /// The binary name that is loaded: the expanded `android:name`, or an alias's target.
     pub class: String,
     /// Where it starts out enabled. Code can enable it later.
     pub enabled: Levels,

@@ -282,17 +282,15 @@ fn boolean(value: &Value) -> Option<bool> {
 }
 
 impl Component {
-    fn new(kind: ComponentKind, name: String, enabled: Levels, element: &Element) -> Self {
-        let (class, line) = (name.clone(), element.line);
+    fn new(kind: ComponentKind, class: String, enabled: Levels, element: &Element) -> Self {
         Self {
             kind,
-            name,
             class,
             enabled,
             split_name: None,
             target_package: None,
             meta_data: Vec::new(),
-            line,
+            line: element.line,
         }
     }
 }

@@ -13,7 +13,6 @@ pub struct Members {
     pub fields: HashMap<String, Vec<FieldLine>>,
     pub methods: HashMap<String, Vec<MethodLine>>,
     pub source_file: Option<String>,
-    pub is_synthesized: bool,
 }
 
 /// `type name -> obfuscated`
@@ -90,7 +89,6 @@ impl Members {
     fn apply(&mut self, note: Note, subject: Subject) -> Option<()> {
         match (subject, note) {
             (Subject::Class, Note::SourceFile { file_name }) => self.source_file = Some(file_name),
-            (Subject::Class, Note::Synthesized {}) => self.is_synthesized = true,
             (Subject::Field(name), Note::Residual { signature }) => {
                 self.fields.get_mut(name)?.last_mut()?.residual = Some(signature);
             }

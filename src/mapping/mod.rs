@@ -92,11 +92,6 @@ impl Mapping {
         kept.map(|class| self.str(&class.source))
     }
 
-    /// Whether the compiler made this class of the dex, as it does for lambdas and outlines.
-    pub fn is_synthesized(&self, obfuscated: &str) -> bool {
-        self.by_obfuscated(obfuscated).is_some_and(|class| self.members(class).is_synthesized)
-    }
-
     /// The file that a source class was written in, where the mapping records it.
     pub fn source_file(&self, source: &str) -> Option<&str> {
         self.members(self.by_source(source)?).source_file.as_deref()

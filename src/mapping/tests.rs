@@ -70,8 +70,7 @@ fn lines_retrace_through_inlining() {
 fn what_the_compiler_made_is_marked() {
     let mapping = parse(TEXT).unwrap();
     let outline = mapping.source_method("a.c", "a", "(I)I").unwrap();
-    assert!(outline.is_outline && outline.is_synthesized && mapping.is_synthesized("a.c"));
-    assert!(!mapping.is_synthesized("a.a"));
+    assert!(outline.is_outline && outline.is_synthesized);
 }
 
 #[test]

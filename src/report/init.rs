@@ -7,7 +7,7 @@ use crate::{FieldRecord, FieldValue, InitRecord, InitStep};
 /// A deeper tree is drawn flat from here on, so that its size stays in proportion.
 const DEPTH_SHOWN: usize = 24;
 const ASSUMED_SHOWN: usize = 5;
-const STRING_SHOWN: usize = 60;
+const STRING_SHOWN: usize = 48;
 
 pub fn render(text: &mut Text, record: &InitRecord<'_>) {
     let (subject, yes, no) = match &record.method {
@@ -150,14 +150,24 @@ fn value(value: &FieldValue) -> String {
         FieldValue::Char(unit) => format!("'\\u{unit:04x}'"),
         FieldValue::Float(it) => format!("{it:?}").replace("inf", "Infinity"),
         FieldValue::Double(it) => format!("{it:?}").replace("inf", "Infinity"),
-        FieldValue::String(it) => match it.char_indices().nth(STRING_SHOWN) {
-            Some((end, _)) => format!("{:?}...", &it[..end]),
-            None => format!("{it:?}"),
-        },
+        FieldValue::String(it) => quoted(it),
         FieldValue::Object { class, summary } => {
             let class =
                 if class.starts_with('[') { Descriptor(class.as_bytes()).pretty() } else { class.clone() };
             summary.as_ref().map_or_else(|| class.clone(), |summary| format!("{class} ({summary})"))
         }
+    }
+}
+
+/// Cut by its printed width, since one string full of escapes would stretch the whole table.
+fn quoted(string: &str) -> String {
+    let mut width = 0;
+    let is_past = |&(_, character): &(usize, char)| {
+        width += character.escape_debug().len();
+        width > STRING_SHOWN
+    };
+    match string.char_indices().find(is_past) {
+        Some((end, _)) => format!("{:?}...", &string[..end]),
+        None => format!("{string:?}"),
     }
 }
