@@ -75,7 +75,7 @@ impl<'p, 'a> Analysis<'p, 'a> {
         self.packages().contains(package(class))
     }
 
-    /// The package that most likely stands for the library of an absent class: the shortest, of three
+    /// The package that most likely stands for the library of an absent class: the shortest, of two
     /// parts or more, under which the program has nothing.
     pub fn absent_package<'n>(&self, class: &'n str) -> &'n str {
         let is_absent = |outer: &&str| {
@@ -84,7 +84,7 @@ impl<'p, 'a> Analysis<'p, 'a> {
         };
         class
             .match_indices('.')
-            .skip(2)
+            .skip(1)
             .map(|(dot, _)| &class[..dot])
             .find(is_absent)
             .unwrap_or(package(class))

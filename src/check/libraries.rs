@@ -136,21 +136,14 @@ impl<'t> Devices<'t> {
             suspects: Vec::new(),
         };
         code.calls.iter().try_for_each(|call| trial.call(call))?;
-        loaders.declared().iter().try_for_each(|loader| trial.load_the_rest(loader))?;
         // A library that does not load is the one fault behind all of its methods.
         let has_failed = trial
             .suspects
             .iter()
-            .any(|it| it.problem.error.is_some() && it.trigger.is_none_or(|it| it.guard.caught.is_empty()));
-        for &method in code.methods.iter().filter(|_| !has_failed) {
-            let is_settled =
-                !trial.unknown.contains(&analysis.program.loader_of(analysis.program.class_of(method)));
-            trial.suspects.extend(missing_jni::check(
-                analysis,
-                (&trial.process, &loaders),
-                method,
-                is_settled,
-            ));
+            .any(|it| it.problem.error.is_some() && it.trigger.is_some_and(|it| it.guard.caught.is_empty()));
+        loaders.declared().iter().try_for_each(|loader| trial.load_the_rest(loader))?;
+        if !has_failed {
+            trial.bind(&code.methods);
         }
         Ok((trial.suspects, abi))
     }
@@ -166,9 +159,8 @@ impl<'a> NativeCode<'a> {
     fn of(analysis: &Analysis<'_, 'a>) -> Self {
         let (program, mut calls) = (analysis.program, Vec::new());
         for (&method, flow) in &analysis.guards.flows {
-            for ((&pc, &call), code) in
-                flow.library_calls.iter().zip(program.code(method).into_iter().cycle())
-            {
+            let Some(code) = program.code(method) else { continue };
+            for (&pc, &call) in &flow.library_calls {
                 let caught = Handlers::new(program.unit(program.class_of(method)).dex, code).caught_at(pc);
                 let mut call = call;
                 call.guard = call.guard.within(Guard { when: flow.when(pc), caught });
@@ -210,7 +202,7 @@ impl Trial<'_, '_> {
             Some(name) => self.process.load_library(loader, &name)?,
             None => {
                 self.has_computed_names |= !call.is_in_helper();
-                // A computed name can only be one of the loader's own libraries, which are all tried. A path can be any file.
+                // A name can only be one of the loader's own libraries, which are all tried.
                 self.unknown.extend(call.is_path.then_some(loader));
                 return Ok(());
             }
@@ -225,36 +217,55 @@ impl Trial<'_, '_> {
 
     /// Loads each library that no constant names: something that cannot be followed may.
     fn load_the_rest(&mut self, loader: &ClassLoader) -> Result<(), Error> {
-        let mut loads = Vec::new();
-        for name in loader.path_list.library_names()? {
-            if !self.met.contains(&(loader.id, name.clone())) || self.is_for_native_activity(&name) {
-                loads.push(self.process.load_file_named(loader.id, &name)?);
-            } else {
-                // It may have come in as a dependency, which binds no native method.
-                self.process.load_file_named(loader.id, &name)?;
+        let mut names = loader.path_list.library_names()?;
+        // A computed name may as well be one that only other ABIs have.
+        let entries = loader.spec.apps.iter().flat_map(|app| &app.native_entries);
+        let is_searched = self.has_computed_names && !names.is_empty();
+        names.extend(entries.filter(|it| is_searched && it.abi().is_some()).map(|it| it.file_name.clone()));
+        let named = self.met.clone();
+        for name in names {
+            // Even one that has come in as a dependency is loaded, since that binds no native method.
+            let load = self.process.load_file_named(loader.id, &name)?;
+            let is_started = self.is_for_native_activity(&name);
+            if is_started || !named.contains(&(loader.id, name)) {
+                self.blame_file(loader, &load, is_started);
             }
-        }
-        for load in loads {
-            let (app, entry) = match load.path.as_ref().map(|path| path.split_once("!/").ok_or(path)) {
-                Some(Ok((app, entry))) => (app, Some(entry)),
-                Some(Err(path)) => (path.as_str(), None),
-                None => (loader.name(), None),
-            };
-            let blame = Blame::file(self.loaders, loader.id, app, entry);
-            let ceiling = match self.has_computed_names {
-                _ if self.is_for_native_activity(&load.file_name) => Basis::Certain,
-                true => Basis::Conditional,
-                false => Basis::Unreached,
-            };
-            let suspects: Vec<_> = (self
-                .problems(&load)
-                .filter(|problem| ceiling == Basis::Certain || !self.is_reported(problem)))
-            .map(|problem| Suspect::regardless(problem.at_most(ceiling), self.levels, blame.clone()))
-            .collect();
-            self.suspects.extend(suspects);
             self.note(&load);
         }
         Ok(())
+    }
+
+    fn blame_file(&mut self, loader: &ClassLoader, load: &LibraryLoad, is_started: bool) {
+        let (app, entry) = match &load.path {
+            Some(path) => path.split_once("!/").map_or((&**path, None), |(app, entry)| (app, Some(entry))),
+            None => (loader.spec.files().next().map_or(loader.name(), |file| file.path()), None),
+        };
+        let blame = Blame::file(self.loaders, loader.id, app, entry);
+        let suspect = |problem: Problem| {
+            // Apps ship data and executables under a library's name, so a bad one is seldom meant to load.
+            let ceiling = match problem.rule {
+                _ if is_started => Basis::Certain,
+                Rule::MissingLibrary if self.has_computed_names => Basis::Conditional,
+                _ => Basis::Unreached,
+            };
+            Suspect::regardless(problem.at_most(ceiling), self.levels, blame.clone())
+        };
+        let suspects: Vec<_> =
+            self.problems(load).filter(|it| is_started || !self.is_reported(it)).map(suspect).collect();
+        self.suspects.extend(suspects);
+    }
+
+    fn bind(&mut self, methods: &[MethodNo]) {
+        let program = self.analysis.program;
+        for &method in methods {
+            let is_settled = !self.unknown.contains(&program.loader_of(program.class_of(method)));
+            self.suspects.extend(missing_jni::check(
+                self.analysis,
+                (&self.process, self.loaders),
+                method,
+                is_settled,
+            ));
+        }
     }
 
     fn is_reported(&self, problem: &Problem) -> bool {

@@ -7,7 +7,7 @@ pub const INHERITED_METHODS: usize = 1 << 24;
 pub const INHERITED_PER_METHOD: usize = 64;
 
 /// Registers that the search for guards may touch, for each code unit of a method. Past that, nothing
-/// in the method counts as guarded, nor as sure to run. Real methods stay below 500.
+/// in the method counts as guarded, nor as sure to run.
 pub const FLOW_STEPS_PER_UNIT: usize = 4096;
 
 /// How many helpers and flags a guard may pass through on its way to a branch.

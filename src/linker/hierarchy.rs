@@ -1,6 +1,8 @@
 //! Questions about subtypes.
 
-use super::{ClassId, Linker};
+use foldhash::HashSet;
+
+use super::{ClassId, Definition, Linker};
 use crate::loader::LoaderId;
 use crate::platform::Levels;
 
@@ -27,7 +29,9 @@ impl Linker<'_> {
         let (target, source) = (self.class(to), self.class(from));
         *levels &= target.levels & source.levels;
         let is_subtype = if target.is_interface() || !target.has_known_flags {
-            *levels &= source.interface_levels;
+            if !(*levels - source.interface_levels).is_empty() && target.class_def().is_none() {
+                *levels &= self.levels_of_interface(to, from, *levels);
+            }
             source.interfaces.contains(&to) || self.superclasses(from).any(|class| class == to)
         } else {
             target.is_object() || self.superclasses(from).any(|class| class == to)
@@ -37,6 +41,29 @@ impl Linker<'_> {
         let is_unsure = may_be_unlisted
             && (!source.has_known_supertypes || !target.lists_members() && self.has_platform_parents(from));
         (is_subtype || !is_unsure).then_some(is_subtype)
+    }
+
+    /// Where `class` has, or lacks, an interface of the platform as it does in this release. The
+    /// platform's classes gain interfaces over time, and lose none.
+    fn levels_of_interface(&self, interface: ClassId, class: ClassId, wanted: Levels) -> Levels {
+        let alike = self.class(class).interface_levels;
+        if !self.class(class).interfaces.contains(&interface) {
+            return alike | Levels::until(self.api.level());
+        }
+        let (mut waiting, mut seen) = (vec![class], HashSet::default());
+        while let Some(id) = waiting.pop().filter(|&id| id != interface) {
+            let class = self.class(id);
+            let is_lasting = |&direct: &ClassId| match class.definition {
+                Definition::Outline(outline) => outline.interfaces().any(|(name, levels)| {
+                    name == self.class(direct).descriptor
+                        && (wanted - (levels & self.class(direct).levels)).is_empty()
+                }),
+                _ => true,
+            };
+            let parents = class.direct_interfaces.iter().copied().filter(is_lasting).chain(class.superclass);
+            waiting.extend(parents.filter(|&parent| seen.insert(parent)));
+        }
+        if seen.contains(&interface) { wanted } else { alike }
     }
 
     /// Whether it has a supertype of the platform other than Object, which may have hidden parents.

@@ -85,6 +85,15 @@ impl<'l, 'a> ClassVerifier<'l, 'a> {
         Ok(verdict)
     }
 
+    /// The verdict on a class's own code, whatever becomes of its supertypes. It is not remembered.
+    pub fn verify_alone(&self, class: ClassId) -> Result<Verdict, Error> {
+        let mut verdict = Verdict { levels: self.linker.class(class).levels, ..Verdict::TRUSTED };
+        if let Some((cache, class_def)) = self.code_of(class) {
+            self.verify_own(class, cache, class_def, &mut verdict)?;
+        }
+        Ok(verdict)
+    }
+
     fn code_of(&self, class: ClassId) -> Option<(DexCache<'l, 'a>, ClassDef<'a>)> {
         let cache = self.linker.dex_cache(class).filter(|cache| cache.loader != LoaderId::BOOT)?;
         Some((cache, self.linker.class(class).class_def()?))

@@ -3,13 +3,16 @@
 //! A path counts or not by the error in question, since handlers stop only some. So the walk first
 //! takes the steps that no handler covers, and from there tries each error in turn and rolls back.
 
-use super::{Graph, Node, Slot};
+use rayon::prelude::*;
+
+use super::{Graph, Node, Slot, Step};
 use crate::check::guards::Errors;
 use crate::check::program::MethodNo;
 use crate::limits::check::PATH_FRAMES;
 use crate::platform::Levels;
 
 const NONE: u32 = u32::MAX;
+const GAINS_PER_TASK: usize = 8192;
 
 /// Which steps the walk takes.
 #[derive(Clone, Copy)]
@@ -23,6 +26,7 @@ pub struct Policy {
 /// A node has been reached on more releases. The list of these is the walk's queue, its record of
 /// paths and its undo log.
 #[derive(Clone, Copy)]
+#[repr(C, packed(4))]
 struct Gain {
     slot: Slot,
     levels: Levels,
@@ -76,9 +80,25 @@ impl<'g, 'a> Reach<'g, 'a> {
             self.pass_on(index, policy);
         }
         while self.done < self.gains.len() {
-            self.done += 1;
-            self.pass_on(self.done as u32 - 1, policy);
+            let batch = self.done as u32..self.gains.len() as u32;
+            self.done = self.gains.len();
+            // In a large batch most gains lead nowhere new, which all threads can find out.
+            let batch = batch.into_par_iter().with_min_len(GAINS_PER_TASK);
+            let is_large = batch.len() > GAINS_PER_TASK;
+            let useful: Vec<u32> = batch.filter(|&index| !is_large || self.leads_on(index)).collect();
+            useful.into_iter().for_each(|index| self.pass_on(index, policy));
         }
+    }
+
+    fn leads_on(&self, index: u32) -> bool {
+        let (Gain { slot, levels, .. }, mut leads_on) = (self.gains[index as usize], false);
+        self.graph.for_each_step(slot, |step| leads_on |= self.would_gain(step, levels));
+        leads_on || matches!(self.graph.program.node(slot), Node::Call(_) | Node::Made(_))
+    }
+
+    /// Whether taking `step` on these releases can add anything, under any policy.
+    fn would_gain(&self, step: Step, levels: Levels) -> bool {
+        !((levels & step.guard.when.may) - self.levels[step.to.index()]).is_empty()
     }
 
     /// Looks at what `policy` would reach, and forgets it again.
@@ -133,8 +153,7 @@ impl<'g, 'a> Reach<'g, 'a> {
                 guard => guard.when.may,
             };
             self.gain(step.to, levels & open, index, step.pc.unwrap_or(NONE));
-            is_held |= open != step.guard.when.may
-                && !((levels & step.guard.when.may) - self.levels[step.to.index()]).is_empty();
+            is_held |= open != step.guard.when.may && self.would_gain(step, levels);
         });
         self.held.extend(is_held.then_some(index));
         // A virtual method runs where it is called and its class is made, whichever comes to be known last.

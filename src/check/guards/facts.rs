@@ -90,6 +90,10 @@ impl<'a> Guards<'a> {
                 break;
             }
         }
+        for flow in guards.flows.values_mut() {
+            flow.writes.clear();
+            flow.returns.clear();
+        }
         guards
     }
 

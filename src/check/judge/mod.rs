@@ -56,7 +56,10 @@ pub fn judge(
         reachable_methods,
         entry_points: evidence.entries.class_count(),
     };
-    Ok((wording::findings(program, &evidence.entries, cases)?, counts))
+    drop(graph);
+    let Evidence { code, entries, .. } = evidence;
+    let (findings, ()) = rayon::join(|| wording::findings(program, &entries, cases), || drop(code));
+    Ok((findings?, counts))
 }
 
 struct Court<'c, 'a> {

@@ -8,6 +8,7 @@ use crate::check::entries::apps;
 use crate::check::suspect::Problem;
 use crate::explain::{Hint, names};
 
+use crate::java::names::package;
 use crate::java::{Descriptor, Throwable};
 use crate::linker::{Failure, Linker};
 use crate::loader::LoaderId;
@@ -89,7 +90,7 @@ fn absent(analysis: &Analysis<'_, '_>, linker: &Linker<'_>, loader: LoaderId, na
         return Problem::new(Rule::MissingClass, name, what, fix);
     }
     
-    let title = format!("Classes of {} are neither in the app nor on the platform", analysis.absent_package(&name));
+    let title = format!("Classes under {} are neither in the app nor on the platform", if is_java(&name) { package(&name) } else { analysis.absent_package(&name) });
     let fix = if is_java(&name) { "avoid the code that needs it, or package a replacement: Android has only part of the JDK" } else { USUAL_FIX };
     let doubt = doubt_about(linker, loader, &name);
     let problem = Problem::new(Rule::MissingClass, &name, what, fix).caused_by(title);

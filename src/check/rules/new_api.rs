@@ -29,7 +29,11 @@ pub fn of_class(linker: &Linker<'_>, class: Descriptor<'_>) -> Option<Problem> {
     let index = table::find(class)?;
     let outline = table::class(index);
     let is_new = !linker.api().has(outline.levels()) && outline.since() > linker.api().level();
-    is_new.then(|| problem(class.binary_name(), outline.since(), table::tier(index) == Tier::Hidden))
+    let mut problem = is_new.then(|| problem(class.binary_name(), outline.since(), table::tier(index) == Tier::Hidden))?;
+    if let Some(first) = outline.levels().iter().next().filter(|first| first.level() < outline.since()) {
+        problem.message += &format!(" Devices have it from API {first}, outside the SDK.");
+    }
+    Some(problem)
 }
 
 pub fn problem(subject: String, since: u32, is_hidden: bool) -> Problem {

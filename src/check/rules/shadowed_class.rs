@@ -58,7 +58,10 @@ fn problem(analysis: &Analysis<'_, '_>, loss: &Loss, winner: ClassId) -> Option<
         Some(_) => "package one version of it, or relocate one copy to another package",
         None => "leave it out of the app, or relocate it to another package if the app needs its own version",
     };
-    let title = format!("Classes in {} lose to different ones in {winners}", unit.path());
+    let title = match unit.path() {
+path if path == winners => format!("{path} has different definitions of the same classes"),
+path => format!("Classes in {path} lose to different ones in {winners}"),
+};
     Some(Problem::new(Rule::ShadowedClass, name, what, fix).caused_by(title).at_most(Basis::Silent))
 }
 

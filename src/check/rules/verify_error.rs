@@ -27,6 +27,8 @@ pub const EXPLANATION: Explanation = Explanation {
     subject: "the class",
 };
 
+const CLASSES_PER_TASK: usize = 16;
+
 /// Verifies every class on the newest release, and then on each older one those whose verdicts do not
 /// hold there. That links much of the app again, so each older linker is dropped as the next starts.
 pub fn check(program: &mut Program<'_>, loading: &Loading) -> Result<Vec<Suspect>, Error> {
@@ -45,16 +47,18 @@ fn verify_on(program: &Program<'_>, api: Api, left: &mut [Levels]) -> Result<Vec
     let release = program.release(api);
     let verifier = ClassVerifier::new(&release.linker);
     let verify = |class, left: &mut Levels| {
-        let verdict = verifier.verify(program.id(release, class))?;
+        let verdict = verifier.verify_alone(program.id(release, class))?;
         let levels = *left & (verdict.levels | Levels::only(api));
         *left = *left - levels;
         Ok(verdict.rejection.and_then(|rejection| suspect(program, class, &rejection, (api, levels))))
     };
-    let open = program.par_classes().zip(left).filter(|(_, left)| api.has(**left));
-    open.filter_map(|(class, left)| verify(class, left).transpose()).collect()
+    let classes = (0..).map(ClassNo).zip(left);
+    let open: Vec<_> = classes.filter(|(_, left)| api.has(**left)).collect();
+// The classes that need an older release tend to be large, and to stand together.
+    open.into_par_iter().with_max_len(CLASSES_PER_TASK).filter_map(|(class, left)| verify(class, left).transpose()).collect()
 }
 
-/// A class that fails for its supertype's sake leads to that one's finding.
+/// Its subclasses fail too, and lead to this finding when they are initialized.
 fn suspect(program: &Program<'_>, class: ClassNo, rejection: &Rejection, (api, levels): (Api, Levels)) -> Option<Suspect> {
     let linker = &program.release(api).linker;
     let name = names::class(linker.loaders, rejection.class);
@@ -64,7 +68,7 @@ fn suspect(program: &Program<'_>, class: ClassNo, rejection: &Rejection, (api, l
         Reason::Methods(failures) => {
             let failure = failures.first()?;
             let method = program.methods(class).find(|&it| program.encoded(it).index == failure.method.index)?;
-            let clash = failure.clash.as_ref().map(|it| format!("v{} holds {}, where {} is needed", it.register, it.held, it.needed));
+            let clash = failure.clash.as_ref().filter(|it| it.held != it.needed).map(|it| format!("v{} holds {}, where {} is needed", it.register, it.held, it.needed));
             (clash.unwrap_or_else(|| failure.detail.trim_end_matches('.').to_owned()), Blame::Method(method, failure.pc))
         }
     };
@@ -73,7 +77,7 @@ fn suspect(program: &Program<'_>, class: ClassNo, rejection: &Rejection, (api, l
         true => "package the versions of those classes that it was compiled against",
         false => "update or remove the tool that wrote this code",
     };
-    let fix = format!("{cure}; this shows the instruction\ndexload verify {} '{name}' --api {api}", program.unit(class).path());
+    let fix = format!("{cure}; this shows the instruction\ndexload verify APP '{}' --api {api}", name.replace('\'', ""));
     let problem = Problem::new(Rule::VerifyError, &name, format!("The verifier rejects {name}: {why}"), fix);
     Some(Suspect { blame, ..Suspect::in_class(problem.throws(Some(rejection.throwable(linker))), levels, class) })
 }
