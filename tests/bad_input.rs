@@ -228,3 +228,15 @@ fn no_name_from_an_archive_becomes_a_path() {
     assert_eq!((names("").len(), names("a")), (3, vec!["cache".to_owned()]));
     assert!(names("a/cache").iter().all(|name| !name.contains("escaped")));
 }
+
+#[test]
+fn no_name_starts_a_line_that_a_ci_runner_would_obey() {
+    let apk = fs::read(root("testdata/demo/app.apk")).unwrap();
+    let scratch = Scratch::new().zip("app.apks", &[("a\n::error::b.apk", &apk)]);
+    for line in ["elements app.apks -v", "find-resource app.apks ::error::b"] {
+        let run = scratch.run(line);
+        let printed = run.stderr + &run.stdout;
+        assert!(printed.contains(":error::b"), "{printed}");
+        assert!(printed.lines().all(|line| !line.trim_start().starts_with("::")), "{printed}");
+    }
+}

@@ -81,6 +81,12 @@ impl Text {
 
     /// Ends the line.
     pub fn end(&mut self) -> &mut Self {
+        // A CI runner takes a line that starts with two colons for a command.
+        let line = self.buffer.rsplit('\n').next().unwrap_or_default().trim_start();
+        if line.starts_with("::") {
+            let at = self.buffer.len() - line.len();
+            self.buffer.replace_range(at..=at, r"\u{3a}");
+        }
         self.buffer.push('\n');
         self
     }

@@ -31,7 +31,8 @@ impl App {
             tracing::info!(
                 loader = loader.name(),
                 dex_files = loaders.sources_of(loader.id).len(),
-                "{loader}"
+                "{:?}",
+                loader.to_string()
             );
         }
         check_boot(&loaders)?;
