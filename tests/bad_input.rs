@@ -155,6 +155,14 @@ fn millions_of_methods_without_a_body_are_not_listed() {
 }
 
 #[test]
+fn a_service_file_of_millions_of_lines_is_refused() {
+    let (code, providers) = (dex(&[class("p.C0")]), b"a\n".repeat(2_000_000));
+    let scratch =
+        Scratch::new().zip("app.apk", &[("classes.dex", &code), ("META-INF/services/p.C0", &providers)]);
+    scratch.run("check app.apk").says(2, &["name too many classes", OUR_LIMIT]);
+}
+
+#[test]
 fn a_long_name_in_thousands_of_instructions_is_not_spelled_out() {
     // `const-class v0`, of the type that sorts first.
     let code = [[0x001c, 0].repeat(2000), vec![RETURN_VOID]].concat();
@@ -165,11 +173,12 @@ fn a_long_name_in_thousands_of_instructions_is_not_spelled_out() {
 }
 
 #[test]
-fn an_initializer_that_never_ends_gets_cannot_tell() {
+fn an_initializer_that_never_ends_is_stopped_and_the_batch_goes_on() {
     // A `nop`, and a `goto` back to it.
     let scratch = Scratch::new().dex("app.dex", &[class("p.C0").initializer(0, &[0, 0xff28]), class("p.D")]);
-    scratch.run("init app.dex p.C0").says(3, &["steps"]);
-    assert_eq!(scratch.run("init app.dex p.C0 p.D --format json").records()[1]["ok"], true);
+    let run = scratch.run("init app.dex p.C0 p.D --format json");
+    let records = run.says(2, &["still running", OUR_LIMIT]).records();
+    assert_eq!((records[0]["ok"].as_bool(), records[1]["ok"].as_bool()), (None, Some(true)));
     scratch.run("check app.dex").says(0, &[]);
 }
 

@@ -11,7 +11,7 @@ use proptest::sample::select;
 use proptest::test_runner::{Config, RngSeed, TestRunner};
 use serde_json::Value;
 
-const DEMO: [&str; 11] = [
+const DEMO: [&str; 12] = [
     "find-class app.apk com.Foo com.Fo com.example.demo.Orphan --trace",
     "elements app.apk --patch patch.dex",
     "classes app.apk",
@@ -21,6 +21,7 @@ const DEMO: [&str; 11] = [
     "find-library ../conformance/native/page-16k-prebuilt-dependency/app.apk",
     "resolve app.apk com.example.demo.MainActivity",
     "verify app.apk",
+    "init app.apk com.example.demo.Config com.Foo",
     "dexopt ../conformance/dexopt/profile-stale-for-second-dex/app.apk",
     "check app.apk --notes --full",
 ];

@@ -22,7 +22,11 @@ macro_rules! target {
 
 /// Makes a run repeatable, and spares it the waking of threads.
 pub fn one_thread() {
-    rayon::ThreadPoolBuilder::new().num_threads(1).use_current_thread().build_global().expect("the first pool");
+    rayon::ThreadPoolBuilder::new()
+        .num_threads(1)
+        .use_current_thread()
+        .build_global()
+        .expect("the first pool");
 }
 
 /// Mostly changes a dex file in place, since after an insertion every offset is wrong.

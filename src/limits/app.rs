@@ -4,7 +4,7 @@
 pub const XML_BYTES: u64 = 32 << 20;
 
 /// The text decoded from one XML file, whose strings may overlap and so exceed its size.
-pub const XML_TEXT_BYTES: usize = 64 << 20;
+pub const XML_TEXT_BYTES: usize = 8 << 20;
 
 /// The attributes in one XML file, which may overlap too.
 pub const XML_ATTRIBUTES: usize = 2_000_000;

@@ -1,4 +1,10 @@
-//! Bounds on the analyses of `check`. Passing one never hides a finding, and only the first is an error.
+//! Bounds on the analyses of `check`. Passing one never hides a finding, and only the first four are errors.
+
+/// The size of an app's layouts, one that several resources name counting for each.
+pub const LAYOUT_BYTES: u64 = 256 << 20;
+
+/// What the class names in layouts and service files may take: some 300,000 ordinary ones.
+pub const NAMED_BYTES: usize = 128 << 20;
 
 /// How many inherited methods, counted for each class that inherits them, are looked up at least.
 pub const INHERITED_METHODS: usize = 1 << 24;

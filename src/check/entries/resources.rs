@@ -13,12 +13,17 @@ use crate::dex::instruction::{Instruction, Op};
 use crate::dex::{CodeItem, FieldIdx, TypeIdx};
 use crate::input::Input;
 use crate::java::DescriptorBuf;
+use crate::limits::check::{LAYOUT_BYTES, NAMED_BYTES};
 use crate::loader::{ClassLoaders, LoaderId};
 use crate::manifest::{Document, Element, ResourceFile};
 use crate::package::{Apk, InstalledApp};
 use crate::platform::Levels;
 
 const SERVICES: &str = "META-INF/services/";
+
+/// What keeping a name counts as: a fixed part, and some copies of it and of its file's name.
+const NAMED_OVERHEAD: usize = 256;
+const NAMED_COPIES: usize = 2;
 
 #[derive(Default)]
 pub struct Resources {
@@ -28,6 +33,8 @@ pub struct Resources {
     pub includes: Vec<(u32, u32)>,
     /// By unit.
     uses: Vec<Uses>,
+    /// Towards [`NAMED_BYTES`].
+    named_bytes: usize,
 }
 
 /// How the code of one dex file names resources.
@@ -83,6 +90,15 @@ impl Resources {
         self.count as u32 - 1
     }
 
+    /// Each name may become a finding, which repeats it.
+    fn count_name(&mut self, class: &str, entry: &str) -> Result<(), Error> {
+        self.named_bytes += NAMED_OVERHEAD + NAMED_COPIES * (class.len() + entry.len());
+        if self.named_bytes > NAMED_BYTES {
+            return Err(Error::Limit(format!("layouts and service files name too many classes, at {entry}")));
+        }
+        Ok(())
+    }
+
     fn read_layouts(
         &mut self,
         program: &Program<'_>,
@@ -97,12 +113,18 @@ impl Resources {
             let resource = *ids.entry(file.id).or_insert_with(|| self.add());
             names.insert(file.name.as_bytes(), resource);
         }
+        // Any number of resources may name one file.
+        let sizes = files.iter().filter_map(|(apk, file)| Some(apk.archive.get(&file.entry)?.size()));
+        if sizes.fold(0, u64::saturating_add) > LAYOUT_BYTES {
+            return Err(Error::Limit(format!("the app has more than {} MiB of layouts", LAYOUT_BYTES >> 20)));
+        }
         let documents: Vec<_> =
             files.par_iter().map(|(apk, file)| apk.xml(&file.entry)).collect::<Result<_, _>>()?;
         for ((apk, file), document) in files.iter().zip(documents) {
             let (resource, loader) = (ids[&file.id], loader_of(loaders, owner, apk));
             for element in document.as_ref().map_or(&[][..], |Document { elements }| elements) {
                 self.includes.extend(element.references().filter_map(|id| Some((resource, *ids.get(&id)?))));
+                classes_of(element).try_for_each(|(class, _)| self.count_name(class, &file.entry))?;
                 self.named.extend(classes_of(element).map(|(class, role)| Named {
                     class: class.to_owned(),
                     loader,
@@ -139,6 +161,7 @@ impl Resources {
             };
             let resource = *types.entry(service.to_owned()).or_insert_with(|| self.add());
             for (line, class) in providers(&String::from_utf8_lossy(&text)) {
+                self.count_name(class, &path)?;
                 self.named.push(Named {
                     class: class.to_owned(),
                     loader,
