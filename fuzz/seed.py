@@ -43,9 +43,7 @@ def seeds_inside(content: bytes) -> Seeds:
         entries = {name: archive.read(name) for name in archive.namelist()}
     except (zipfile.BadZipFile, zlib.error, ValueError, RuntimeError, EOFError):
         return  # Damaged on purpose.
-    table = b"".join(
-        data for name, data in entries.items() if name.endswith(("resources.arsc", "resources.pb"))
-    )
+    table = b"".join(data for name, data in entries.items() if name.endswith(("resources.arsc", "resources.pb")))
     for name, data in entries.items():
         if name.endswith("AndroidManifest.xml"):
             yield "manifest", data + SEPARATOR + table
