@@ -140,3 +140,15 @@ fn a_host_must_keep_what_its_plugin_calls_reads_and_overrides() {
     );
     assert!(!run.stdout.contains("unused") && !run.stdout.contains("com.plugin"), "{}", run.stdout);
 }
+
+#[test]
+fn a_method_without_a_body_counts_where_an_object_that_lacks_it_is_made() {
+    let findings = findings("testdata/check/app.apk");
+    for (class, severity) in [("Inherited", "error"), ("Unmade", "warning"), ("Filled", "note")] {
+        let finding = only(&findings, "class", &format!("com.example.Gaps${class}"));
+        assert_eq!(
+            (&finding["subject"], &finding["severity"]),
+            (&json!("com.Listener.onIdle()V"), &json!(severity))
+        );
+    }
+}

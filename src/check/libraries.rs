@@ -136,13 +136,12 @@ impl<'t> Devices<'t> {
             suspects: Vec::new(),
         };
         code.calls.iter().try_for_each(|call| trial.call(call))?;
-        // A library that does not load is the one fault behind all of its methods.
-        let has_failed = trial
-            .suspects
-            .iter()
-            .any(|it| it.problem.error.is_some() && it.trigger.is_some_and(|it| it.guard.caught.is_empty()));
         loaders.declared().iter().try_for_each(|loader| trial.load_the_rest(loader))?;
-        if !has_failed {
+        // A library that does not load is the one fault behind all of its methods.
+        let is_needed = |it: &Suspect| {
+            it.trigger.map_or(it.problem.ceiling <= Basis::Conditional, |it| it.guard.caught.is_empty())
+        };
+        if !trial.suspects.iter().any(|it| it.problem.error.is_some() && is_needed(it)) {
             trial.bind(&code.methods);
         }
         Ok((trial.suspects, abi))

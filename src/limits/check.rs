@@ -33,3 +33,6 @@ pub const OUTLINE_DEPTH: usize = 4;
 
 /// How many frames of a path are kept, those nearest to the fault and the entry point itself.
 pub const PATH_FRAMES: usize = 64;
+
+/// How many methods without a body are looked up again in each subclass of the class that leaves them.
+pub const INHERITED_GAPS: usize = 256;

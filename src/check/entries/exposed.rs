@@ -92,5 +92,5 @@ pub fn nodes<'p>(program: &'p Program<'_>, class: ClassNo) -> impl Iterator<Item
     };
     let can_make =
         program.class_def(class).flags().is_interface() || program.methods(class).any(is_open_constructor);
-    [Node::Init(class)].into_iter().chain(can_make.then_some(Node::Made(class))).chain(members)
+    [Node::Init(class)].into_iter().chain(can_make.then_some(Node::New(class))).chain(members)
 }

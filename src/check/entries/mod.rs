@@ -124,7 +124,7 @@ impl Entries {
                 levels &= program.or_unchecked(loading.levels(class));
             }
             let constructor = program.declared_method(class, named.constructor()).map(Node::Run);
-            for node in [Node::Init(class), Node::Made(class)].into_iter().chain(constructor) {
+            for node in [Node::Init(class), Node::New(class)].into_iter().chain(constructor) {
                 let when = named.when & When::on(levels);
                 self.links
                     .extend(named.resource.map(|it| Link::new(program, Node::Resource(it), node, when.may)));
@@ -153,7 +153,7 @@ impl Entries {
         let named = self
             .roots
             .iter()
-            .filter_map(|root| if let Node::Made(class) = root.node { Some(class) } else { None });
+            .filter_map(|root| if let Node::New(class) = root.node { Some(class) } else { None });
         named.chain(self.exposed.iter().map(|exposed| exposed.0)).collect::<foldhash::HashSet<_>>().len()
     }
 }

@@ -22,6 +22,8 @@ pub enum Node {
     Run(MethodNo),
     /// A virtual call is made that the method would answer, given a receiver of its class.
     Call(MethodNo),
+    /// The class itself is instantiated.
+    New(ClassNo),
     /// The class or a subtype is instantiated.
     Made(ClassNo),
     /// The class is initialized, or a class that does not link is needed.
@@ -41,19 +43,21 @@ impl Slot {
 }
 
 impl Program<'_> {
-    /// Where the slots of `Call`, `Made`, `Init` and `Resource` nodes start.
+    /// Where the slots of `Call`, `New`, `Made`, `Init` and `Resource` nodes start.
     #[inline]
-    fn slot_bounds(&self) -> [u32; 4] {
+    fn slot_bounds(&self) -> [u32; 5] {
         let (methods, classes) = (self.method_count() as u32, self.class_count() as u32);
-        [methods, 2 * methods, 2 * methods + classes, 2 * (methods + classes)]
+        let of_classes = |kinds_before| 2 * methods + kinds_before * classes;
+        [methods, of_classes(0), of_classes(1), of_classes(2), of_classes(3)]
     }
 
     #[inline]
     fn slot(&self, node: Node) -> Slot {
-        let [calls, made, inits, resources] = self.slot_bounds();
+        let [calls, new, made, inits, resources] = self.slot_bounds();
         Slot(match node {
             Node::Run(method) => method.0,
             Node::Call(method) => calls + method.0,
+            Node::New(class) => new + class.0,
             Node::Made(class) => made + class.0,
             Node::Init(class) => inits + class.0,
             Node::Resource(resource) => resources + resource,
@@ -62,12 +66,14 @@ impl Program<'_> {
 
     #[inline]
     fn node(&self, Slot(slot): Slot) -> Node {
-        match self.slot_bounds() {
-            [calls, ..] if slot < calls => Node::Run(MethodNo(slot)),
-            [calls, made, ..] if slot < made => Node::Call(MethodNo(slot - calls)),
-            [_, made, inits, _] if slot < inits => Node::Made(ClassNo(slot - made)),
-            [.., inits, resources] if slot < resources => Node::Init(ClassNo(slot - inits)),
-            [.., resources] => Node::Resource(slot - resources),
+        let [calls, new, made, inits, resources] = self.slot_bounds();
+        match slot {
+            _ if slot < calls => Node::Run(MethodNo(slot)),
+            _ if slot < new => Node::Call(MethodNo(slot - calls)),
+            _ if slot < made => Node::New(ClassNo(slot - new)),
+            _ if slot < inits => Node::Made(ClassNo(slot - made)),
+            _ if slot < resources => Node::Init(ClassNo(slot - inits)),
+            _ => Node::Resource(slot - resources),
         }
     }
 }
@@ -133,6 +139,9 @@ impl<'p, 'a> Graph<'p, 'a> {
             return self.code[program.class_of(method).index()]
                 .steps(program.position(method))
                 .for_each(visit);
+        }
+        if let Node::New(class) = program.node(from) {
+            return visit(Step { to: program.slot(Node::Made(class)), pc: None, guard: Guard::NONE });
         }
         let starts = &self.link_starts[from.index() - program.method_count()..];
         for link in &self.links[starts[0] as usize..starts[1] as usize] {

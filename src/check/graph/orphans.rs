@@ -12,7 +12,18 @@ impl Graph<'_, '_> {
     /// The fewest nodes from which all those are reached for which `is_reached` is false.
     pub fn orphans(&self, is_reached: impl Fn(Node) -> bool + Sync) -> Vec<Node> {
         let slots = (0..self.slot_count() as u32).map(Slot);
-        let is_void = |node| matches!(node, Node::Call(method) if self.program.flags(method).is_direct());
+        let mut has_subtypes = vec![false; self.program.class_count()];
+        for link in &self.links {
+            if let Node::Made(class) = self.program.node(link.to) {
+                has_subtypes[class.index()] = true;
+            }
+        }
+        // A base class that nothing instantiates is there for its subtypes.
+        let is_void = |node| match node {
+            Node::Call(method) => self.program.flags(method).is_direct(),
+            Node::New(class) => has_subtypes[class.index()],
+            _ => false,
+        };
         let is_settled = |slot| is_void(self.program.node(slot)) || is_reached(self.program.node(slot));
         let par_slots = (0..self.slot_count() as u32).into_par_iter().map(Slot);
         let mut settled: Vec<bool> = par_slots.clone().map(is_settled).collect();

@@ -213,7 +213,7 @@ impl<'s, 'a> Scanner<'s, 'a> {
             (Reference::NewInstance(_), Target::Class(class)) => {
                 let Some(class) = release.class_no(class) else { return };
                 self.edge(site, Node::Init(class), levels);
-                (Some(Node::Made(class)), None)
+                (Some(Node::New(class)), None)
             }
             (Reference::Method { index, kind }, Target::Method(method)) => {
                 let initialized = release

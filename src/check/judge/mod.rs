@@ -117,7 +117,8 @@ impl<'c, 'a> Court<'c, 'a> {
     /// Lets `look` see what is reached if handlers are ignored. The objects that are made there outlive
     /// those handlers, and so count as made from then on.
     fn look_past_handlers<T>(&mut self, look: impl FnOnce(&mut Reach<'c, 'a>) -> T) -> T {
-        let classes = (0..self.program.class_count() as u32).map(|class| Node::Made(ClassNo(class)));
+        let classes = (0..self.program.class_count() as u32).map(ClassNo);
+        let classes = classes.flat_map(|class| [Node::New(class), Node::Made(class)]);
         self.reach.walk(Policy { is_strict: false, stopped_by: Errors::all() });
         let (seen, made) = self.reach.trial(PAST_HANDLERS, |reach| {
             (look(reach), classes.clone().map(|class| reach.levels(class)).collect::<Vec<_>>())
@@ -149,7 +150,11 @@ impl<'c, 'a> Court<'c, 'a> {
             let failing = case.levels & trigger.guard.when.may;
             let is_caught = trigger.guard.caught.intersects(case.error);
             let exposed = if is_caught { failing } else { failing & reached(&self.reach, trigger) };
-            case.basis = Some(if exposed.is_empty() { Basis::Guarded } else { Basis::Handled });
+            case.basis = Some(match trigger.node {
+                Node::New(_) if self.reach.levels(trigger.node).is_empty() => Basis::Harmless,
+                _ if exposed.is_empty() => Basis::Guarded,
+                _ => Basis::Handled,
+            });
         }
     }
 }

@@ -1,11 +1,14 @@
 //! `abstract-method`.
 
+use foldhash::HashMap;
 use rayon::prelude::*;
 
 use super::{Explanation, Rule};
 use crate::boot::OutlineMember;
 use crate::platform::Api;
 use crate::check::Basis;
+use crate::check::program::ClassNo;
+use crate::limits::check::INHERITED_GAPS;
 use crate::check::analysis::Analysis;
 use crate::check::graph::{Node, Unimplemented};
 use crate::check::suspect::{Blame, Problem, Suspect, Trigger};
@@ -27,8 +30,30 @@ pub const EXPLANATION: Explanation = Explanation {
     subject: "the abstract method",
 };
 
+/// A shrinker leaves such gaps on purpose in a class of which only subclasses are made. So a gap counts
+/// where the class itself is made, or a subclass that does not fill it.
 pub fn check(analysis: &Analysis<'_, '_>) -> Vec<Suspect> {
-    analysis.hierarchy.unimplemented.par_iter().filter_map(|it| suspect(analysis, it)).collect()
+    let program = analysis.program;
+    let gaps = analysis.hierarchy.unimplemented.par_iter();
+    let own: Vec<_> = gaps.filter_map(|gap| Some((gap, suspect(analysis, gap)?))).collect();
+    let mut by_class: HashMap<ClassNo, Vec<_>> = HashMap::default();
+    own.iter().for_each(|it| by_class.entry(it.0.class).or_default().push(it));
+    let inherited = |class| {
+        let loads = analysis.loading.levels(class);
+        let newest = program.newest_of(loads).filter(|_| !own.is_empty());
+        let bases = newest.into_iter().flat_map(move |newest| {
+            newest.linker.superclasses(program.id(newest, class)).skip(1).map_while(|it| newest.class_no(it))
+        });
+        let gaps = bases.filter_map(|base| by_class.get(&base)).flatten().take(INHERITED_GAPS);
+        gaps.filter_map(move |(gap, suspect)| {
+            let release = gap.api.has(loads).then(|| program.release(gap.api))?;
+            release.linker.dispatch(program.id(release, class), gap.method).result.err()?;
+            let trigger = Some(Trigger { node: Node::New(class), ..suspect.trigger? });
+            Some(Suspect { trigger, ..suspect.clone() })
+        })
+    };
+    let inherited: Vec<_> = program.par_classes().flat_map_iter(inherited).collect();
+    own.into_iter().map(|(_, suspect)| suspect).chain(inherited).collect()
 }
 
 fn suspect(analysis: &Analysis<'_, '_>, &Unimplemented { class, method, fault, api, levels }: &Unimplemented) -> Option<Suspect> {
@@ -65,7 +90,7 @@ if linker.method_outline(bodiless).is_some_and(|outline| outline.hidden) || link
     if is_optional(linker, bodiless) {
 problem = problem.doubted(Basis::Conditional, "later releases have a default for it, and few callers need it");
 }
-let trigger = Trigger { also: program.method_no(release, method).map(Node::Call), ..Trigger::at(Node::Made(class)) };
+let trigger = Trigger { also: program.method_no(release, method).map(Node::Call), ..Trigger::at(Node::New(class)) };
     Some(Suspect { trigger: Some(trigger), ..Suspect::regardless(problem, levels, Blame::Class(class)) })
 }
 

@@ -14,6 +14,7 @@ public class Main extends Activity {
         setContentView(R.layout.main);
         new Levels().run();
         new Handlers().run();
+        Gaps.run();
         ServiceLoader.load(Runnable.class);
         errorLoadThroughHelper();
     }
