@@ -5,6 +5,7 @@ use std::sync::{Arc, OnceLock};
 
 use smallvec::SmallVec;
 
+use super::Progress;
 use super::method::MethodVerifier;
 use super::types::{Known, Roots, Types};
 use super::{MethodFailure, Reason, Rejection, SoftFailures};
@@ -78,18 +79,19 @@ impl<'l, 'a> ClassVerifier<'l, 'a> {
         for (class, (cache, class_def)) in waiting.into_iter().rev() {
             verdict = self.verify_supertypes(class, verdict)?;
             if verdict.rejection.is_none() {
-                self.verify_own(class, cache, class_def, &mut verdict)?;
+                self.verify_own(class, cache, class_def, &mut verdict, &mut Progress::new(Levels::NONE))?;
             }
             self.verdicts.set(class.index(), verdict.clone());
         }
         Ok(verdict)
     }
 
-    /// The verdict on a class's own code, whatever becomes of its supertypes. It is not remembered.
-    pub fn verify_alone(&self, class: ClassId) -> Result<Verdict, Error> {
+    /// The verdict on a class's own code, whatever becomes of its supertypes. It is not remembered,
+    /// but `progress` spares the next release the methods whose acceptance already covers it.
+    pub fn verify_alone(&self, class: ClassId, progress: &mut Progress) -> Result<Verdict, Error> {
         let mut verdict = Verdict { levels: self.linker.class(class).levels, ..Verdict::TRUSTED };
         if let Some((cache, class_def)) = self.code_of(class) {
-            self.verify_own(class, cache, class_def, &mut verdict)?;
+            self.verify_own(class, cache, class_def, &mut verdict, progress)?;
         }
         Ok(verdict)
     }
@@ -129,6 +131,7 @@ impl<'l, 'a> ClassVerifier<'l, 'a> {
         cache: DexCache<'l, 'a>,
         class_def: ClassDef<'a>,
         verdict: &mut Verdict,
+        progress: &mut Progress,
     ) -> Result<(), Error> {
         let known = self.known[cache.source.index()].get_or_init(|| Known::new(cache.dex));
         let mut verifier = MethodVerifier::new(Types::new(cache, known, class, self.roots), class_def);
@@ -138,7 +141,7 @@ impl<'l, 'a> ClassVerifier<'l, 'a> {
             && verifier.types.device_has(verifying::ABSTRACT_FINAL_CLASS_IS_REJECTED)
         {
             verdict.reject(class, Reason::AbstractAndFinal);
-        } else if let failures = self.verify_methods(&mut verifier)?
+        } else if let failures = self.verify_methods(&mut verifier, progress)?
             && !failures.is_empty()
         {
             verdict.reject(class, Reason::Methods(failures));
@@ -153,17 +156,27 @@ impl<'l, 'a> ClassVerifier<'l, 'a> {
         }
     }
 
-    fn verify_methods(&self, verifier: &mut MethodVerifier<'_, '_>) -> Result<Vec<MethodFailure>, Error> {
+    fn verify_methods(
+        &self,
+        verifier: &mut MethodVerifier<'_, '_>,
+        progress: &mut Progress,
+    ) -> Result<Vec<MethodFailure>, Error> {
         let (mut failures, mut previous) = (Vec::new(), None);
+        let of_class = verifier.types.levels & self.linker.class(verifier.types.class).levels;
+        let mut round = progress.start(self.linker.api(), of_class);
         for method in verifier.class_def.data().methods() {
             // A method that is listed twice counts as its first entry.
-            if previous.replace(method.index) != Some(method.index) {
-                failures.extend(verifier.verify(method)?);
+            if previous.replace(method.index) != Some(method.index) && round.needs(method.index) {
+                verifier.types.levels = Levels::ALL;
+                let failure = verifier.verify(method)?;
+                round.record(method.index, verifier.types.levels, failure.is_none());
+                failures.extend(failure);
             }
             if verifier.types.steps > STEPS_BETWEEN_TALLIES {
                 self.tally(verifier)?;
             }
         }
+        verifier.types.levels = round.finish();
         self.tally(verifier)?;
         Ok(failures)
     }

@@ -5,15 +5,15 @@ use rayon::prelude::*;
 
 use super::{Explanation, Rule};
 use crate::boot::OutlineMember;
-use crate::platform::Api;
 use crate::check::Basis;
-use crate::check::program::ClassNo;
-use crate::limits::check::INHERITED_GAPS;
 use crate::check::analysis::Analysis;
 use crate::check::graph::{Node, Unimplemented};
+use crate::check::program::ClassNo;
 use crate::check::suspect::{Blame, Problem, Suspect, Trigger};
 use crate::explain::{names, nearest_member};
+use crate::limits::check::INHERITED_GAPS;
 use crate::linker::{Definition, Linker, Method, ReferenceFault};
+use crate::platform::Api;
 
 pub const EXPLANATION: Explanation = Explanation {
     code: "abstract-method",
@@ -56,7 +56,10 @@ pub fn check(analysis: &Analysis<'_, '_>) -> Vec<Suspect> {
     own.into_iter().map(|(_, suspect)| suspect).chain(inherited).collect()
 }
 
-fn suspect(analysis: &Analysis<'_, '_>, &Unimplemented { class, method, fault, api, levels }: &Unimplemented) -> Option<Suspect> {
+fn suspect(
+    analysis: &Analysis<'_, '_>,
+    &Unimplemented { class, method, fault, api, levels }: &Unimplemented,
+) -> Option<Suspect> {
     let (program, release) = (analysis.program, analysis.program.release(api));
     let (linker, id) = (&release.linker, program.id(release, class));
     let bodiless = if let ReferenceFault::AbstractMethod { method, .. } = fault { method } else { method };
@@ -67,37 +70,50 @@ fn suspect(analysis: &Analysis<'_, '_>, &Unimplemented { class, method, fault, a
             format!("{name} has no body for {subject}"),
             "implement it, or package the version of its class or interface that was compiled against",
         ),
-        ReferenceFault::ConflictingDefaults(_) => {
-            (Rule::IncompatibleChange, format!("{name} inherits several defaults for {subject}"), "override it in the class")
-        }
-        ReferenceFault::NonPublicImplementation { .. } => {
-            (Rule::IllegalAccess, format!("{name} implements {subject} with a method that is not public"), "make the method public")
-        }
+        ReferenceFault::ConflictingDefaults(_) => (
+            Rule::IncompatibleChange,
+            format!("{name} inherits several defaults for {subject}"),
+            "override it in the class",
+        ),
+        ReferenceFault::NonPublicImplementation { .. } => (
+            Rule::IllegalAccess,
+            format!("{name} implements {subject} with a method that is not public"),
+            "make the method public",
+        ),
         _ => return None,
     };
     // A hidden class, or the class that a stub stands for, may well have the body.
-let is_partly_known = |it| !linker.class(it).lists_members() || release.class_no(it).is_some_and(|it| program.is_stub(it));
-if linker.method_outline(bodiless).is_some_and(|outline| outline.hidden) || linker.superclasses(id).any(is_partly_known) {
+    let is_partly_known =
+        |it| !linker.class(it).lists_members() || release.class_no(it).is_some_and(|it| program.is_stub(it));
+    if linker.method_outline(bodiless).is_some_and(|outline| outline.hidden)
+        || linker.superclasses(id).any(is_partly_known)
+    {
         return None;
     }
     let title = format!("{} is not fully implemented", names::class(linker.loaders, bodiless.class));
-    let error = linker.call_failure(Method { class: id, ..method }, fault).throwable().map(|it| (**it).clone());
+    let error =
+        linker.call_failure(Method { class: id, ..method }, fault).throwable().map(|it| (**it).clone());
     let nearest = nearest_member(linker, id, linker.method_name(method)).map(|it| it.member);
-    let mut problem = Problem { nearest, ..Problem::new(rule, subject, what, fix).throws(error).caused_by(title) };
+    let mut problem =
+        Problem { nearest, ..Problem::new(rule, subject, what, fix).throws(error).caused_by(title) };
     if is_later_addition(linker, bodiless) {
-        problem = problem.doubted(Basis::Conditional, "the platform added it later, and calls it only for some uses");
+        problem = problem
+            .doubted(Basis::Conditional, "the platform added it later, and calls it only for some uses");
     }
     if is_optional(linker, bodiless) {
-problem = problem.doubted(Basis::Conditional, "later releases have a default for it, and few callers need it");
-}
-let trigger = Trigger { also: program.method_no(release, method).map(Node::Call), ..Trigger::at(Node::New(class)) };
+        problem = problem
+            .doubted(Basis::Conditional, "later releases have a default for it, and few callers need it");
+    }
+    let trigger =
+        Trigger { also: program.method_no(release, method).map(Node::Call), ..Trigger::at(Node::New(class)) };
     Some(Suspect { trigger: Some(trigger), ..Suspect::regardless(problem, levels, Blame::Class(class)) })
 }
 
 /// Whether a class of the Java library gave the method a default later, as one that few callers need.
 fn is_optional(linker: &Linker<'_>, method: Method) -> bool {
     let has_default = |outline: OutlineMember<'_>| !outline.flags(Api::NEWEST).0.is_abstract();
-    linker.class(method.class).descriptor.0.starts_with(b"Ljava/") && linker.method_outline(method).is_some_and(has_default)
+    linker.class(method.class).descriptor.0.starts_with(b"Ljava/")
+        && linker.method_outline(method).is_some_and(has_default)
 }
 
 /// Whether a class of the platform had other implementers before it had this method.

@@ -19,10 +19,12 @@ pub const EXPLANATION: Explanation = Explanation {
 
 pub fn problem(failure: &Failure) -> Problem {
     let problem = worded(Rule::BadLibrary, failure);
-match failure.kind {
-FailureKind::Misaligned => problem.caused_by("Native libraries are not aligned for the device's page size".to_owned()),
-_ => problem,
-}
+    match failure.kind {
+        FailureKind::Misaligned => {
+            problem.caused_by("Native libraries are not aligned for the device's page size".to_owned())
+        }
+        _ => problem,
+    }
 }
 
 pub(super) fn worded(rule: Rule, failure: &Failure) -> Problem {

@@ -21,7 +21,9 @@ pub const EXPLANATION: Explanation = Explanation {
 pub fn of_definition(linker: &Linker<'_>, fault: LinkFault) -> Option<String> {
     use LinkFault::*;
     match fault {
-        InaccessibleSuperclass(class) | InaccessibleInterface(class) => Some(names::class(linker.loaders, class)),
+        InaccessibleSuperclass(class) | InaccessibleInterface(class) => {
+            Some(names::class(linker.loaders, class))
+        }
         NonPublicImplementation { of, .. } => Some(names::qualified_method(linker, of)),
         _ => None,
     }
@@ -32,7 +34,9 @@ pub fn of_reference(linker: &Linker<'_>, fault: ReferenceFault, member: &str) ->
     use ReferenceFault::*;
     match fault {
         InaccessibleClass(class) => Some(names::class(linker.loaders, class.element())),
-        InaccessibleMethod(_) | InaccessibleField(_) | FinalField(_) | NonPublicImplementation { .. } => Some(member.to_owned()),
+        InaccessibleMethod(_) | InaccessibleField(_) | FinalField(_) | NonPublicImplementation { .. } => {
+            Some(member.to_owned())
+        }
         _ => None,
     }
 }

@@ -37,7 +37,9 @@ pub fn of_reference(linker: &Linker<'_>, fault: ReferenceFault, member: &str) ->
     use ReferenceFault::*;
     match fault {
         WrongKindOfClass(class) | NotInstantiable(class) => Some(names::class(linker.loaders, class)),
-        WrongInvokeKind(_) | WrongKindOfField(_) | NotImplemented { .. } | ConflictingDefaults(_) => Some(member.to_owned()),
+        WrongInvokeKind(_) | WrongKindOfField(_) | NotImplemented { .. } | ConflictingDefaults(_) => {
+            Some(member.to_owned())
+        }
         _ => None,
     }
 }

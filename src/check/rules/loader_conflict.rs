@@ -10,8 +10,8 @@ use crate::check::guards::{Guard, Handlers, When};
 use crate::check::program::{ClassNo, MethodNo, Program, Release};
 use crate::check::suspect::{Blame, Problem, Suspect};
 use crate::explain::{Location, names};
-use crate::java::{Descriptor, DescriptorBuf};
 use crate::interpreter::broken_constraint;
+use crate::java::{Descriptor, DescriptorBuf};
 use crate::linker::{History, Linker, MemberName, Reference, Target};
 use crate::loader::{ClassId, LoaderId};
 use crate::platform::{DALVIK, Levels};
@@ -40,7 +40,10 @@ pub fn check(analysis: &Analysis<'_, '_>) -> Vec<Suspect> {
     let twice = defined_twice(analysis);
     let check_class = |class| {
         let levels = analysis.loading.levels(class);
-        let uses = program.methods(class).filter(|_| !twice.is_empty()).flat_map(|it| uses(analysis, it, levels, &twice));
+        let uses = program
+            .methods(class)
+            .filter(|_| !twice.is_empty())
+            .flat_map(|it| uses(analysis, it, levels, &twice));
         overrides(program, class, levels).chain(uses).collect::<Vec<_>>()
     };
     suspects.par_extend(program.par_classes().flat_map_iter(check_class));
@@ -50,23 +53,36 @@ pub fn check(analysis: &Analysis<'_, '_>) -> Vec<Suspect> {
 /// The names of which more than one definition loads.
 fn defined_twice<'a>(analysis: &Analysis<'_, 'a>) -> HashSet<Descriptor<'a>> {
     let (program, mut seen) = (analysis.program, HashSet::default());
-    let loading = program.units.iter().flat_map(|unit| unit.classes()).filter(|&it| !analysis.loading.levels(it).is_empty());
+    let loading = program
+        .units
+        .iter()
+        .flat_map(|unit| unit.classes())
+        .filter(|&it| !analysis.loading.levels(it).is_empty());
     loading.map(|class| program.descriptor(class)).filter(|&name| !seen.insert(name)).collect()
 }
 
 /// What a plugin framework tests for itself.
 fn assertions(program: &Program<'_>) -> Vec<Suspect> {
     let (loaders, mut suspects) = (program.loaders(), Vec::new());
-    for (loader, assertion) in loaders.iter().flat_map(|it| it.spec.assertions.iter().map(move |assertion| (it, assertion))) {
+    for (loader, assertion) in
+        loaders.iter().flat_map(|it| it.spec.assertions.iter().map(move |assertion| (it, assertion)))
+    {
         let descriptor = DescriptorBuf::from_binary_name(&assertion.class);
         let answers = program.answers(program.levels(), |release, levels| {
             let found = release.linker.try_class(loader.id, descriptor.get()).within(levels).ok()?;
             release.class_no(found).filter(|&class| program.loader_of(class) != assertion.defined_by)
         });
         for (class, levels) in answers.filter_map(|it| Some((it.answer?, it.levels))) {
-            let (name, owner, path) = (&assertion.class, loaders[assertion.defined_by].name(), program.unit(class).path());
-            let what = format!("{name} comes from {path}, not from loader {owner}: {}", assertion.consequence);
-            let problem = Problem::new(Rule::LoaderConflict, name, what, format!("leave it out of {path} (compileOnly)"));
+            let (name, owner, path) =
+                (&assertion.class, loaders[assertion.defined_by].name(), program.unit(class).path());
+            let what =
+                format!("{name} comes from {path}, not from loader {owner}: {}", assertion.consequence);
+            let problem = Problem::new(
+                Rule::LoaderConflict,
+                name,
+                what,
+                format!("leave it out of {path} (compileOnly)"),
+            );
             suspects.push(Suspect::regardless(problem, levels, Blame::Class(class)));
         }
     }
@@ -74,13 +90,17 @@ fn assertions(program: &Program<'_>) -> Vec<Suspect> {
 }
 
 /// The one place where the runtime itself compares signatures across loaders.
-fn overrides<'p>(program: &'p Program<'_>, class: ClassNo, levels: Levels) -> impl Iterator<Item = Suspect> + 'p {
+fn overrides<'p>(
+    program: &'p Program<'_>,
+    class: ClassNo,
+    levels: Levels,
+) -> impl Iterator<Item = Suspect> + 'p {
     let answers = program.answers(levels, move |release, levels| {
         let linker = &release.linker;
         let id = program.id(release, class);
         *levels &= linker.class(id).interface_levels & DALVIK.alike(linker.api());
         let broken = broken_constraint(linker, id, &mut History::default()).ok()??;
-let (pair, descriptor, throwable) = (broken.pair, broken.descriptor, broken.throwable);
+        let (pair, descriptor, throwable) = (broken.pair, broken.descriptor, broken.throwable);
         let loaders = [pair.own, pair.inherited].map(|method| linker.class(method.class).loader);
         let problem = problem(linker, descriptor, loaders, &names::qualified_method(linker, pair.inherited));
         Some((problem.throws(Some(throwable)), program.method_no(release, pair.own)))
@@ -93,17 +113,29 @@ let (pair, descriptor, throwable) = (broken.pair, broken.descriptor, broken.thro
 }
 
 /// The calls and field accesses by which a value of one copy can get to code that means the other.
-fn uses(analysis: &Analysis<'_, '_>, method: MethodNo, levels: Levels, twice: &HashSet<Descriptor<'_>>) -> Vec<Suspect> {
+fn uses(
+    analysis: &Analysis<'_, '_>,
+    method: MethodNo,
+    levels: Levels,
+    twice: &HashSet<Descriptor<'_>>,
+) -> Vec<Suspect> {
     let (program, class) = (analysis.program, analysis.program.class_of(method));
-    let (Some(code), dex, mut suspects) = (program.code(method), program.unit(class).dex, Vec::new()) else { return Vec::new() };
+    let (Some(code), dex, mut suspects) = (program.code(method), program.unit(class).dex, Vec::new()) else {
+        return Vec::new();
+    };
     for instruction in code.instructions() {
-        let Some((reference, member)) = Reference::of(instruction, dex).and_then(|it| Some((it, it.named_member(dex)?))) else {
+        let Some((reference, member)) =
+            Reference::of(instruction, dex).and_then(|it| Some((it, it.named_member(dex)?)))
+        else {
             continue;
         };
         for shared in member.signature.types().map(Descriptor::element).filter(|name| twice.contains(name)) {
-            let answers = program.answers(levels, |release, levels| crossing(program, release, class, (reference, member, shared), levels));
+            let answers = program.answers(levels, |release, levels| {
+                crossing(program, release, class, (reference, member, shared), levels)
+            });
             for (problem, levels) in answers.filter_map(|it| Some((it.answer?, it.levels))) {
-                let when = analysis.guards.flows.get(&method).map_or(When::ALWAYS, |flow| flow.when(instruction.pc));
+                let when =
+                    analysis.guards.flows.get(&method).map_or(When::ALWAYS, |flow| flow.when(instruction.pc));
                 let guard = Guard { when, caught: Handlers::new(dex, code).caught_at(instruction.pc) };
                 suspects.push(Suspect::at_site(problem.into(), levels, (method, instruction.pc, guard)));
             }
@@ -120,13 +152,15 @@ fn crossing<'a>(
     levels: &mut Levels,
 ) -> Option<Problem> {
     let (linker, cache) = (&release.linker, program.dex_cache(release, class)?);
-    let owner = cache.resolve(program.id(release, class), reference).within(levels).ok().and_then(Target::class)?;
+    let owner =
+        cache.resolve(program.id(release, class), reference).within(levels).ok().and_then(Target::class)?;
     let loaders = [cache.loader, linker.class(owner).loader];
     let [ours, theirs] = loaders.map(|loader| linker.try_class(loader, shared).within(levels).ok());
     if ours? == theirs? {
         return None;
     }
-    let member = format!("{}.{}", names::class(linker.loaders, owner), names::declared(linker, owner, member));
+    let member =
+        format!("{}.{}", names::class(linker.loaders, owner), names::declared(linker, owner, member));
     let why = "the runtime does not check a call, so it fails only when a value is cast or verified";
     Some(problem(linker, shared, loaders, &member).doubted(Basis::Conditional, why))
 }
@@ -143,5 +177,6 @@ fn problem(linker: &Linker<'_>, class: Descriptor<'_>, loaders: [LoaderId; 2], m
         "have one loader define it: make it compileOnly for {}, or ask the other loader first for its package",
         linker.loaders[loaders[0]].name()
     );
-    Problem::new(Rule::LoaderConflict, &name, format!("{title}; both sides use it in {member}"), fix).caused_by(title)
+    Problem::new(Rule::LoaderConflict, &name, format!("{title}; both sides use it in {member}"), fix)
+        .caused_by(title)
 }

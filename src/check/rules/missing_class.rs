@@ -46,7 +46,9 @@ pub fn problem<'a>(
         return problem.doubted(Basis::Unsettled, why);
     }
     let hint = analysis.explainer.absent(linker, loader, class, false).into_iter().next();
-    if let Some(problem) = new_api::of_class(linker, class).filter(|_| hint.as_ref().is_some_and(|it| it.kind == "new-api")) {
+    if let Some(problem) =
+        new_api::of_class(linker, class).filter(|_| hint.as_ref().is_some_and(|it| it.kind == "new-api"))
+    {
         return problem.throws(error);
     }
     let problem = match hint {
@@ -62,18 +64,23 @@ const USUAL_FIX: &str = "package the library that has it; if it is optional, cat
 fn explained(class: Descriptor<'_>, name: String, hint: Hint) -> Problem {
     let tier = table::find(class).map(table::tier);
     if let (Some(Tier::Library(library)), "uses-library") = (tier, hint.kind) {
-        let fix = format!("declare it in <application>\n<uses-library android:name=\"{library}\" android:required=\"false\"/>");
+        let fix = format!(
+            "declare it in <application>\n<uses-library android:name=\"{library}\" android:required=\"false\"/>"
+        );
         let title = format!("The platform's library {library} is used, but not declared");
         return Problem::new(Rule::MissingClass, name, hint.text, fix).caused_by(title);
     }
-    let title = hint.text.split_once(" is in ").map(|(_, place)| format!("Classes that are used are in {place}"));
+    let title =
+        hint.text.split_once(" is in ").map(|(_, place)| format!("Classes that are used are in {place}"));
     let problem = Problem::explained(Rule::MissingClass, name, Some(hint), USUAL_FIX);
     let problem = match title {
         Some(title) => problem.caused_by(title),
         None => problem,
     };
     match tier {
-        Some(Tier::Hidden) => problem.doubted(Basis::Unsettled, "it is not in the SDK, so its dates are uncertain"),
+        Some(Tier::Hidden) => {
+            problem.doubted(Basis::Unsettled, "it is not in the SDK, so its dates are uncertain")
+        }
         _ => problem,
     }
 }
@@ -84,14 +91,24 @@ fn absent(analysis: &Analysis<'_, '_>, linker: &Linker<'_>, loader: LoaderId, na
     let has_siblings = analysis.has_package(&name);
     if has_siblings {
         let fix = match super::host_of(linker.loaders, loader) {
-            Some(host) => format!("package the version of its library that has it, or keep it when {host} is shrunk\n-keep class {name} {{ *; }}"),
-            None => "package the version of its library that has it, or correct the rule that removed it".to_owned(),
+            Some(host) => format!(
+                "package the version of its library that has it, or keep it when {host} is shrunk\n-keep class {name} {{ *; }}"
+            ),
+            None => "package the version of its library that has it, or correct the rule that removed it"
+                .to_owned(),
         };
         return Problem::new(Rule::MissingClass, name, what, fix);
     }
-    
-    let title = format!("Classes under {} are neither in the app nor on the platform", if is_java(&name) { package(&name) } else { analysis.absent_package(&name) });
-    let fix = if is_java(&name) { "avoid the code that needs it, or package a replacement: Android has only part of the JDK" } else { USUAL_FIX };
+
+    let title = format!(
+        "Classes under {} are neither in the app nor on the platform",
+        if is_java(&name) { package(&name) } else { analysis.absent_package(&name) }
+    );
+    let fix = if is_java(&name) {
+        "avoid the code that needs it, or package a replacement: Android has only part of the JDK"
+    } else {
+        USUAL_FIX
+    };
     let doubt = doubt_about(linker, loader, &name);
     let problem = Problem::new(Rule::MissingClass, &name, what, fix).caused_by(title);
     match doubt {
@@ -108,13 +125,15 @@ fn doubt_about(linker: &Linker<'_>, loader: LoaderId, name: &str) -> Option<Stri
     if let Some(library) = optional.find(|library| vendor(library) == vendor(name)) {
         return Some(format!("some devices may have it in the optional library {library}"));
     }
-    let is_bundled = ["android.support.", "android.arch.", "android.databinding."].iter().any(|it| name.starts_with(it));
+    let is_bundled =
+        ["android.support.", "android.arch.", "android.databinding."].iter().any(|it| name.starts_with(it));
     if !is_bundled && !loaders.is_jvm() && PLATFORM_PACKAGES.iter().any(|prefix| name.starts_with(prefix)) {
         return Some("it may be a hidden class, which the boot table does not list".to_owned());
     }
     let own: Vec<_> = apps(loaders).map(|(_, app)| &app.manifest().package).collect();
     let manifests = loaders[loader].spec.apps.iter().map(|app| app.manifest());
-    let mut targets = manifests.flat_map(|manifest| &manifest.components).filter_map(|it| it.target_package.as_ref());
+    let mut targets =
+        manifests.flat_map(|manifest| &manifest.components).filter_map(|it| it.target_package.as_ref());
     let target = targets.find(|target| !own.contains(target) && !is_java(name))?;
     Some(format!("it may be in {target}, which this APK instruments; check that with --test"))
 }

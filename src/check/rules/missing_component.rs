@@ -7,14 +7,14 @@ use crate::check::analysis::Analysis;
 use crate::check::entries::{Named, Role};
 use crate::check::graph::Node;
 use crate::check::guards::Errors;
+use crate::check::passes;
 use crate::check::program::Release;
 use crate::check::suspect::{Blame, Problem, Suspect, Trigger};
+use crate::dex::instruction::Op;
 use crate::explain::names;
 use crate::java::{AccessFlags, Descriptor, DescriptorBuf, Throwable};
 use crate::linker::{Cause, Failure, History, Linker};
 use crate::loader::{ClassId, LoaderId};
-use crate::dex::instruction::Op;
-use crate::check::passes;
 use crate::manifest::ComponentKind;
 use crate::platform::{Levels, install};
 
@@ -33,11 +33,15 @@ pub const EXPLANATION: Explanation = Explanation {
 
 pub fn check(analysis: &Analysis<'_, '_>) -> Result<Vec<Suspect>, Error> {
     let (program, mut suspects) = (analysis.program, Vec::new());
-    for named in analysis.entries.named.iter().chain(&analysis.resources.named).filter(|it| it.role != Role::MetaData) {
+    for named in
+        analysis.entries.named.iter().chain(&analysis.resources.named).filter(|it| it.role != Role::MetaData)
+    {
         let answers = program.answers(program.levels() & named.when.may, |release, levels| {
-            let loaded = release.linker.load_class(named.loader, &named.class, &mut History::default()).within(levels);
+            let loaded =
+                release.linker.load_class(named.loader, &named.class, &mut History::default()).within(levels);
             match loaded {
-                Ok(class) => Ok(comes_too_late(&release.linker, named, class).or_else(|| cannot_be_made(&release.linker, named, class, levels))),
+                Ok(class) => Ok(comes_too_late(&release.linker, named, class)
+                    .or_else(|| cannot_be_made(&release.linker, named, class, levels))),
                 Err(failure) => Ok(cannot_be_loaded(analysis, release, named, &failure.within_limits()?)),
             }
         });
@@ -46,20 +50,35 @@ pub fn check(analysis: &Analysis<'_, '_>) -> Result<Vec<Suspect>, Error> {
             let error = problem.error.clone().map(|cause| wrapped(named, cause));
             let problem = softened(named, problem.throws(error), it.levels);
             let trigger = named.resource.map(|resource| Trigger::at(Node::Resource(resource)));
-            suspects.push(Suspect { trigger, ..Suspect::regardless(problem, it.levels, Blame::File(named.place.clone())) });
+            suspects.push(Suspect {
+                trigger,
+                ..Suspect::regardless(problem, it.levels, Blame::File(named.place.clone()))
+            });
         }
     }
     Ok(suspects)
 }
 
-fn cannot_be_loaded<'a>(analysis: &Analysis<'_, 'a>, release: &Release<'a>, named: &Named, failure: &Failure) -> Option<Problem> {
+fn cannot_be_loaded<'a>(
+    analysis: &Analysis<'_, 'a>,
+    release: &Release<'a>,
+    named: &Named,
+    failure: &Failure,
+) -> Option<Problem> {
     let (linker, descriptor) = (&release.linker, DescriptorBuf::from_binary_name(&named.class));
     let name = names::named_class(linker.loaders, named.loader, descriptor.get());
     let opening = format!("The {} is {name}", named.describe());
     let error = failure.throwable().map(|error| Throwable::clone(error));
     let Some(cause) = failure.cause() else {
-        let problem = Problem::new(Rule::MissingComponent, name, format!("{opening}, which may not load"), "supply the device's libraries with --library");
-        return Some(problem.doubted(Basis::Unsettled, "it, or a supertype, can only be in a library of the device"));
+        let problem = Problem::new(
+            Rule::MissingComponent,
+            name,
+            format!("{opening}, which may not load"),
+            "supply the device's libraries with --library",
+        );
+        return Some(
+            problem.doubted(Basis::Unsettled, "it, or a supertype, can only be in a library of the device"),
+        );
     };
     let definition = cause.definition().and_then(|class| release.class_no(class));
     if definition.is_some_and(|class| named.waits_for_platform(analysis.program, &analysis.loading, class)) {
@@ -70,17 +89,29 @@ fn cannot_be_loaded<'a>(analysis: &Analysis<'_, 'a>, release: &Release<'a>, name
     let problem = match hints.iter().rfind(|hint| hint.kind != "did-you-mean") {
         Some(hint) if definition.is_some() || hint.kind != "absent" => {
             let fix = hint.fix.as_deref().unwrap_or("package what it needs");
-            Problem::new(Rule::MissingComponent, name, format!("{opening}, which does not load: {}", hint.text), fix)
+            Problem::new(
+                Rule::MissingComponent,
+                name,
+                format!("{opening}, which does not load: {}", hint.text),
+                fix,
+            )
         }
         _ => {
-            let fix = format!("correct the name, package the class, or keep it from the shrinker\n-keep class {name} {{ <init>(...); }}");
-            let what = format!("{opening}, which is in no dex file{}", suggestion.map_or(String::new(), |it| format!("; {}", it.text)));
+            let fix = format!(
+                "correct the name, package the class, or keep it from the shrinker\n-keep class {name} {{ <init>(...); }}"
+            );
+            let what = format!(
+                "{opening}, which is in no dex file{}",
+                suggestion.map_or(String::new(), |it| format!("; {}", it.text))
+            );
             Problem::new(Rule::MissingComponent, name, what.trim_end_matches('?'), fix)
         }
     };
     // It belongs with the other findings that the same missing class or unread file is behind.
     let problem = match cause.root() {
-        Cause::Absent { class, loader } if definition.is_some() || hints.iter().any(|it| it.kind == "unloaded-dex") => {
+        Cause::Absent { class, loader }
+            if definition.is_some() || hints.iter().any(|it| it.kind == "unloaded-dex") =>
+        {
             let root = missing_class::problem(analysis, linker, (*loader, class.get()), failure);
             Problem { cause: root.cause, ..problem.at_most(root.ceiling) }
         }
@@ -92,12 +123,16 @@ fn cannot_be_loaded<'a>(analysis: &Analysis<'_, 'a>, release: &Release<'a>, name
 /// On Dalvik the application is made before anything can install the other dex files.
 fn comes_too_late(linker: &Linker<'_>, named: &Named, id: ClassId) -> Option<Problem> {
     let path = &linker.loaders.element_of(linker.loaders.source_of(id)?).path;
-    (named.role == Role::Component(ComponentKind::Application) && passes::named_path(path) != path).then(|| {
-        let name = names::class(linker.loaders, id);
-        let what = format!("The application {name} is in {path}, which Dalvik has not loaded when it makes that");
-        Problem::new(Rule::MissingComponent, name, what, "keep it in classes.dex (multiDexKeepProguard)")
-            .throws(Some(Throwable::new(Throwable::CLASS_NOT_FOUND, named.class.clone())))
-    })
+    (named.role == Role::Component(ComponentKind::Application) && passes::named_path(path) != path).then(
+        || {
+            let name = names::class(linker.loaders, id);
+            let what = format!(
+                "The application {name} is in {path}, which Dalvik has not loaded when it makes that"
+            );
+            Problem::new(Rule::MissingComponent, name, what, "keep it in classes.dex (multiDexKeepProguard)")
+                .throws(Some(Throwable::new(Throwable::CLASS_NOT_FOUND, named.class.clone())))
+        },
+    )
 }
 
 /// Whether the app has an AppComponentFactory that does more than pass each request on.
@@ -110,7 +145,8 @@ fn has_own_factory(linker: &Linker<'_>, loader: LoaderId, levels: &mut Levels) -
     };
     levels.observe(linker.api(), install::APP_COMPONENT_FACTORY)
         && factories.any(|factory| {
-            let class = linker.try_class(loader, DescriptorBuf::from_binary_name(&factory.class).get()).result;
+            let class =
+                linker.try_class(loader, DescriptorBuf::from_binary_name(&factory.class).get()).result;
             class.is_ok_and(|class| linker.methods(class).any(makes_objects))
         })
 }
@@ -121,7 +157,8 @@ fn cannot_be_made(linker: &Linker<'_>, named: &Named, id: ClassId, levels: &mut 
         return None;
     }
     let constructor = linker.declared_method(id, named.constructor(), levels);
-    let base = base_class(named).and_then(|base| linker.try_class(named.loader, base.get()).within(levels).ok());
+    let base =
+        base_class(named).and_then(|base| linker.try_class(named.loader, base.get()).within(levels).ok());
     let base = base.filter(|&base| linker.is_assignable(base, id, levels) == Some(false));
     let parameters = if named.role == Role::View { "Context, AttributeSet" } else { "" };
     let (why, fix, thrown) = match (constructor, base) {
@@ -131,24 +168,38 @@ fn cannot_be_made(linker: &Linker<'_>, named: &Named, id: ClassId, levels: &mut 
         (None, _) => (
             format!("has no constructor that takes ({parameters})"),
             format!("add one, or keep it from the shrinker\n-keep class {name} {{ <init>(...); }}"),
-            if named.role == Role::View { "java.lang.NoSuchMethodException" } else { "java.lang.InstantiationException" },
+            if named.role == Role::View {
+                "java.lang.NoSuchMethodException"
+            } else {
+                "java.lang.InstantiationException"
+            },
         ),
-        (Some(constructor), _) if !constructor.flags.is_public() => {
-            ("has no public constructor".to_owned(), "make the constructor public".to_owned(), "java.lang.IllegalAccessException")
-        }
+        (Some(constructor), _) if !constructor.flags.is_public() => (
+            "has no public constructor".to_owned(),
+            "make the constructor public".to_owned(),
+            "java.lang.IllegalAccessException",
+        ),
         // LayoutInflater alone makes its constructor accessible.
-        _ if !class.flags.is_public() && named.role != Role::View => {
-            ("is not public".to_owned(), "make the class public".to_owned(), "java.lang.IllegalAccessException")
-        }
+        _ if !class.flags.is_public() && named.role != Role::View => (
+            "is not public".to_owned(),
+            "make the class public".to_owned(),
+            "java.lang.IllegalAccessException",
+        ),
         (_, Some(base)) => {
             let base = names::class(linker.loaders, base);
             (format!("is no {base}"), format!("name a subtype of {base}"), Throwable::CLASS_CAST)
         }
         _ => return None,
     };
-    let problem = Problem::new(Rule::MissingComponent, &name, format!("The {} is {name}, which {why}", named.describe()), fix);
+    let problem = Problem::new(
+        Rule::MissingComponent,
+        &name,
+        format!("The {} is {name}, which {why}", named.describe()),
+        fix,
+    );
     let problem = problem.throws(Some(Throwable::new(thrown, named.class.clone())));
-    let is_platforms = || linker.superclasses(id).any(|it| linker.class(it).descriptor == "Landroid/app/Fragment;");
+    let is_platforms =
+        || linker.superclasses(id).any(|it| linker.class(it).descriptor == "Landroid/app/Fragment;");
     let may_have_factory = match named.role {
         Role::Fragment => !is_platforms(),
         Role::Component(_) => has_own_factory(linker, named.loader, levels),
@@ -211,9 +262,10 @@ fn softened(named: &Named, problem: Problem, levels: Levels) -> Problem {
             problem.throws(None).doubted(Basis::Silent, "Android only logs this, and uses its own factory")
         }
         // Every provider is made when the process starts, wherever its code is.
-        Role::InAbsentSplit(kind, split) if *kind != ComponentKind::Provider => {
-            problem.doubted(Basis::Conditional, &format!("it must not be started before the split {split} is installed"))
-        }
+        Role::InAbsentSplit(kind, split) if *kind != ComponentKind::Provider => problem.doubted(
+            Basis::Conditional,
+            &format!("it must not be started before the split {split} is installed"),
+        ),
         _ if (named.when.sure & levels).is_empty() => {
             problem.doubted(Basis::Conditional, "it is disabled, until code enables it")
         }

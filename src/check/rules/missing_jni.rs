@@ -32,23 +32,30 @@ pub fn check(
 ) -> Option<Suspect> {
     let (program, api) = (analysis.program, loaders.device.api);
     let (class, levels) = (program.class_of(method), Levels::only(api));
-    let (loader, native) = (program.loader_of(class), NativeMethod { class: program.descriptor(class), member: program.name(method) });
+    let (loader, native) = (
+        program.loader_of(class),
+        NativeMethod { class: program.descriptor(class), member: program.name(method) },
+    );
     if !api.has(analysis.loading.levels(class)) || process.bind(loader, &native) != Binding::Unbound {
         return None;
     }
     let owner = names::named_class(loaders, loader, native.class);
-    let subject = format!("{owner}.{}", names::member(names::mapping(loaders, loader), native.class, native.member));
+    let subject =
+        format!("{owner}.{}", names::member(names::mapping(loaders, loader), native.class, native.member));
     let fix = format!(
         "export {} from a library that is loaded; if the Java names were obfuscated, keep them\n\
          -keepclasseswithmembernames class {owner} {{ native <methods>; }}",
         native.short_name()
     );
-    let problem = Problem::new(Rule::MissingJni, &subject, format!("No library has the native method {subject}"), fix)
-        .caused_by(format!("No library has the native methods of {owner}"))
-        .throws(Some(native.unbound_error(api)));
+    let problem =
+        Problem::new(Rule::MissingJni, &subject, format!("No library has the native method {subject}"), fix)
+            .caused_by(format!("No library has the native methods of {owner}"))
+            .throws(Some(native.unbound_error(api)));
     let problem = match is_settled && !missing_library::has_unknown_libraries(loaders) {
         true => problem,
-        false => problem.doubted(Basis::Unsettled, "it may be in a library that is not here, or does not load"),
+        false => {
+            problem.doubted(Basis::Unsettled, "it may be in a library that is not here, or does not load")
+        }
     };
     Some(Suspect::in_method(problem, levels, method))
 }

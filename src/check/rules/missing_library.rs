@@ -31,7 +31,8 @@ pub fn problem(loaders: &ClassLoaders, failure: &Failure) -> Problem {
 /// For a load that only a device can settle.
 pub fn doubt(remark: &Remark) -> Problem {
     let what = format!("{} may not load: {}", remark.library, remark.text);
-    Problem::new(Rule::MissingLibrary, &remark.library, what, "ship it, or catch UnsatisfiedLinkError").at_most(Basis::Unsettled)
+    Problem::new(Rule::MissingLibrary, &remark.library, what, "ship it, or catch UnsatisfiedLinkError")
+        .at_most(Basis::Unsettled)
 }
 
 /// Whether this is bare code, of which nothing says what it ships with.

@@ -1,7 +1,25 @@
 //! The rules: one file each, with its explanation and its check.
 
+pub(super) mod abstract_method;
+pub(super) mod bad_library;
+pub(super) mod illegal_access;
+pub(super) mod incompatible_change;
+pub(super) mod ineffective_patch;
 mod linking;
+pub(super) mod loader_conflict;
 mod members;
+pub(super) mod missing_class;
+pub(super) mod missing_component;
+pub(super) mod missing_field;
+pub(super) mod missing_jni;
+pub(super) mod missing_library;
+pub(super) mod missing_method;
+pub(super) mod new_api;
+pub(super) mod not_installable;
+pub(super) mod shadowed_class;
+pub(super) mod stale_profile;
+pub(super) mod unloaded_dex;
+pub(super) mod verify_error;
 
 use std::fmt;
 use std::str::FromStr;
@@ -36,8 +54,6 @@ pub struct Explanation {
 
 macro_rules! rules {
     ($($rule:ident in $module:ident,)*) => {
-        $(pub(super) mod $module;)*
-
         /// A kind of fault. It prints, and parses, as its code.
         #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
         #[allow(missing_docs)]

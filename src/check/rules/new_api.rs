@@ -7,7 +7,6 @@ use crate::check::suspect::Problem;
 use crate::java::Descriptor;
 use crate::linker::Linker;
 
-
 pub const EXPLANATION: Explanation = Explanation {
     code: "new-api",
     title: "Platform API is used on releases that lack it",
@@ -29,7 +28,8 @@ pub fn of_class(linker: &Linker<'_>, class: Descriptor<'_>) -> Option<Problem> {
     let index = table::find(class)?;
     let outline = table::class(index);
     let is_new = !linker.api().has(outline.levels()) && outline.since() > linker.api().level();
-    let mut problem = is_new.then(|| problem(class.binary_name(), outline.since(), table::tier(index) == Tier::Hidden))?;
+    let mut problem =
+        is_new.then(|| problem(class.binary_name(), outline.since(), table::tier(index) == Tier::Hidden))?;
     if let Some(first) = outline.levels().iter().next().filter(|first| first.level() < outline.since()) {
         problem.message += &format!(" Devices have it from API {first}, outside the SDK.");
     }
@@ -38,7 +38,9 @@ pub fn of_class(linker: &Linker<'_>, class: Descriptor<'_>) -> Option<Problem> {
 
 pub fn problem(subject: String, since: u32, is_hidden: bool) -> Problem {
     let what = format!("{subject} was added in API {since}");
-    let fix = format!("raise minSdk to {since}, or use it only inside\nif (Build.VERSION.SDK_INT >= {since}) {{ … }}");
+    let fix = format!(
+        "raise minSdk to {since}, or use it only inside\nif (Build.VERSION.SDK_INT >= {since}) {{ … }}"
+    );
     let problem = Problem::new(Rule::NewApi, subject, what, fix);
     match is_hidden {
         true => problem.doubted(Basis::Unsettled, "older releases may have it too, outside the SDK"),

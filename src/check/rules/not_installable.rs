@@ -25,13 +25,22 @@ pub fn check(loaders: &[LoaderSpec], levels: Levels) -> Vec<Suspect> {
     let (mut suspects, mut seen) = (Vec::new(), foldhash::HashSet::default());
     let apps = loaders.iter().flat_map(|loader| loader.apps.iter().map(move |app| (loader, app)));
     for (loader, app) in apps.filter(|(_, app)| seen.insert(Arc::as_ptr(app))) {
-        let place = Place { app: app.base().path().to_owned(), loader: loader.name.clone(), entry: None, line: None };
+        let place =
+            Place { app: app.base().path().to_owned(), loader: loader.name.clone(), entry: None, line: None };
         let blame = Blame::File(Arc::new(place));
         for refusal in &app.refusals {
             let rule = if refusal.subject.is_some() { Rule::BadLibrary } else { Rule::NotInstallable };
             let subject = refusal.subject.as_deref().unwrap_or(refusal.code);
-            let what = format!("{} cannot be installed: {}", app.base().path(), refusal.to_string().trim_end_matches('.'));
-            suspects.push(Suspect::regardless(Problem::new(rule, subject, what, &refusal.fix), levels, blame.clone()));
+            let what = format!(
+                "{} cannot be installed: {}",
+                app.base().path(),
+                refusal.to_string().trim_end_matches('.')
+            );
+            suspects.push(Suspect::regardless(
+                Problem::new(rule, subject, what, &refusal.fix),
+                levels,
+                blame.clone(),
+            ));
         }
     }
     suspects

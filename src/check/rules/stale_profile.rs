@@ -22,7 +22,8 @@ pub const EXPLANATION: Explanation = Explanation {
 };
 
 pub fn check(program: &Program<'_>) -> Result<Vec<Suspect>, Error> {
-    let (loaders, levels, mut suspects) = (program.loaders(), program.levels() & dexopt::PROFILES, Vec::new());
+    let (loaders, levels, mut suspects) =
+        (program.loaders(), program.levels() & dexopt::PROFILES, Vec::new());
     for loader in loaders.declared().iter().filter(|_| !levels.is_empty()) {
         for element in &loader.path_list.elements {
             let archive = element.input.as_ref().and_then(|input| input.archive());

@@ -36,7 +36,8 @@ pub fn check(program: &Program<'_>) -> Vec<Suspect> {
                 && loader.spec.writable
             {
                 let what = format!("Android refuses to load {}, which the app could write to", file.path());
-                let problem = Problem::new(Rule::UnloadedDex, file.path(), what, "call File.setReadOnly() on it first");
+                let problem =
+                    Problem::new(Rule::UnloadedDex, file.path(), what, "call File.setReadOnly() on it first");
                 let blame = Blame::file(loaders, loader.id, file.path(), None);
                 suspects.push(Suspect::regardless(problem.throws(Some((**error).clone())), *levels, blame));
             }
@@ -54,7 +55,8 @@ fn is_a_loss(loader: &ClassLoader, unloaded: &Unloaded) -> bool {
         let path = extracted_path(unloaded.input.path(), entry);
         loader.path_list.elements.iter().any(|element| element.path == path)
     });
-    let is_consequence = unloaded.dropped.as_ref().is_some_and(|it| matches!(it.reason, DropReason::AfterBadDex { .. }));
+    let is_consequence =
+        unloaded.dropped.as_ref().is_some_and(|it| matches!(it.reason, DropReason::AfterBadDex { .. }));
     !unloaded.is_deliberate() && !is_installed_later && !is_consequence
 }
 
