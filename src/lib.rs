@@ -24,6 +24,9 @@
 //! is an answer: what the device would throw. And where only a device could know, an
 //! [`Outcome`] says so, with the reason.
 
+// A few helpers and limits serve only the command line.
+#![cfg_attr(not(feature = "cli"), allow(dead_code, unused_imports))]
+
 // Each module uses only those above it.
 mod error;
 mod java;
@@ -60,8 +63,8 @@ mod runtime;
 mod check;
 mod dexopt;
 
+#[cfg(any(feature = "cli", fuzzing, test))]
 mod gate;
-
 #[cfg(feature = "cli")]
 mod report;
 
@@ -75,12 +78,11 @@ pub mod fuzzing;
 
 pub use check::{
     Basis, Cause, Counts, EntryPath, Explanation, Finding, Frame, HostNeeds, LibraryVersion, Need,
-    NeededMember, Report, Rule, Severity,
+    NeededMember, Report, Rule, Severity, check, host_needs,
 };
 pub use dexopt::{DexCoverage, Dexopt, DexoptRecord, ProfiledMethod, ProfiledRecord};
 pub use error::Error;
 pub use explain::{Hint, Location, NearestMember, OtherCopy, TraceLine};
-pub use gate::{check, host_needs};
 pub use java::Throwable;
 pub use loader::LoaderKind;
 pub use platform::{Abi, Api, Device, Levels, PageSize};

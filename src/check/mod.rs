@@ -7,6 +7,7 @@
 //! levels, and asks another release only where an answer does not already cover it.
 
 mod analysis;
+mod api;
 mod entries;
 mod finding;
 mod graph;
@@ -23,8 +24,9 @@ mod suspect;
 
 use indexmap::IndexSet;
 
+pub use api::{check, host_needs};
 pub use finding::{Basis, Cause, EntryPath, Finding, Frame, LibraryVersion, Severity};
-pub use needs::{HostNeeds, Need, NeededMember, host_needs};
+pub use needs::{HostNeeds, Need, NeededMember};
 pub use report::{Counts, HeldBack, Report};
 pub use rules::{Explanation, Rule};
 
@@ -49,8 +51,7 @@ pub struct CheckOptions {
 }
 
 /// Checks every loader of `target`.
-pub fn run(target: &Target, options: &CheckOptions) -> Result<Report, Error> {
-    target.require_base()?;
+fn run(target: &Target, options: &CheckOptions) -> Result<Report, Error> {
     let levels = options
         .levels
         .or(target.declared_api().map(Levels::only))

@@ -8,7 +8,7 @@ use zip::write::SimpleFileOptions;
 
 use super::consume;
 use crate::dexopt::Dexopt;
-use crate::{Api, App, Options, Runtime, gate};
+use crate::{Api, App, Options, Runtime};
 
 /// How many classes or loaders one input is asked about, which keeps a run short.
 const ASKED: usize = 24;
@@ -63,7 +63,7 @@ impl Files {
     }
 
     pub fn check(&self) {
-        consume(gate::check(&self.first, &self.options, None));
+        consume(crate::check(&self.first, &self.options, None));
     }
 }
 

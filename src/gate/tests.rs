@@ -1,3 +1,4 @@
+use crate::Error;
 use std::fs;
 use std::path::PathBuf;
 

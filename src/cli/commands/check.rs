@@ -12,7 +12,7 @@ use indicatif::ProgressBar;
 use crate::check::{Report, Rule, Severity};
 use crate::cli::args::SetupArgs;
 use crate::cli::output::{Format, Output};
-use crate::gate::{self, AppResult, Baseline, Config, Gate, Ignore, Scope, Sources, Verdict};
+use crate::gate::{AppResult, Baseline, Config, Gate, Ignore, Scope, Sources, Verdict};
 use crate::report::check::{github, junit, keep_rules, sarif, text};
 use crate::report::{counted, escaped};
 use crate::setup::group_splits;
@@ -133,7 +133,7 @@ pub fn run(args: Args, output: &mut Output) -> anyhow::Result<()> {
     let sources = Sources::index(&args.view.sources)?;
     let reports = Vec::from_iter(apps.iter().map(|app| {
         let name = app.to_string_lossy().into_owned();
-        let result = with_progress(&name, || gate::check(app, &options, args.api));
+        let result = with_progress(&name, || crate::check(app, &options, args.api));
         match &result {
             Ok(report) => report.warnings.iter().for_each(|warning| output.warn(warning)),
             Err(error) => output.fail(error),
@@ -225,7 +225,7 @@ fn warn_of_unused(unused: &[String], is_full: bool, output: &mut Output) {
 fn print_keep_rules(apps: &[OsString], options: &Options, output: &mut Output) -> anyhow::Result<()> {
     for app in apps {
         let name = app.to_string_lossy();
-        let needs = with_progress(&name, || gate::host_needs(app, options))?;
+        let needs = with_progress(&name, || crate::host_needs(app, options))?;
         if needs.guests.is_empty() {
             bail!(
                 "{name} has no guest to keep anything for; name one with --test or --patch, or in a loaders.toml"
