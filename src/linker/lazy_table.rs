@@ -2,7 +2,8 @@
 
 use std::sync::OnceLock;
 
-const PAGE: usize = 64;
+/// Small, since a linker for an older release fills only a few scattered slots.
+const PAGE: usize = 32;
 
 type Page<T> = Box<[OnceLock<T>]>;
 
